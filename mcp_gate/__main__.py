@@ -1,0 +1,3 @@
+from mcp_gate.cli.main import run
+
+run()

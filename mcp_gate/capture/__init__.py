@@ -1,0 +1,1 @@
+"""Talks to servers and writes down what happened, with no opinion."""

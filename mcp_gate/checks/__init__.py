@@ -1,0 +1,1 @@
+"""The rule families. None imports another."""

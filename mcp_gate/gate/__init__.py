@@ -1,0 +1,1 @@
+"""Selects rules, runs them, locates and accepts findings, and decides."""

@@ -1,0 +1,1 @@
+"""The GitHub Action: inputs in; annotations, summary and outputs out."""

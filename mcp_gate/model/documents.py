@@ -1,0 +1,126 @@
+"""Parsed files, and places in them. Rules name a place by its path; lines are worked out only for findings."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+DocPath = tuple[str | int, ...]
+
+
+class Span(NamedTuple):
+    """Lines and columns count from 1, columns in code points; `end_column` is just past the last character."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+def point(line: int = 1, column: int = 1) -> Span:
+    return Span(line, column, line, column + 1)
+
+
+class Extent(NamedTuple):
+    """Offsets into a text. Where there is no key, as in an array, its offsets are the value's."""
+
+    key_start: int
+    key_end: int
+    start: int
+    end: int
+
+
+# Gives the extent of the member at a path or, when that is absent, of its nearest ancestor.
+Locator = Callable[[DocPath], Extent]
+
+
+class Document:
+    """A file's text and value. Reports show its lines only if it is `quotable`: a config may hold secrets."""
+
+    def __init__(
+        self, file: str, text: str, value: Any = None, locator: Locator | None = None, *, quotable: bool = False
+    ) -> None:
+        self.file = file
+        self.text = text
+        self.value = value
+        self.quotable = quotable
+        self._locator = locator
+
+    @property
+    def root(self) -> "Place":
+        return Place(self)
+
+    def extent(self, path: DocPath) -> Extent:
+        return self._locator(path) if self._locator else Extent(0, 0, 0, 0)
+
+    def span_between(self, start: int, end: int) -> Span:
+        return Span(*self._position(start), *self._position(max(end, start + 1), closing=True))
+
+    def offset(self, line: int, column: int = 1) -> int:
+        return self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1
+
+    def _position(self, offset: int, *, closing: bool = False) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, offset - closing)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+
+
+class Place(NamedTuple):
+    """A member of a document: `document.root / "tools" / 4 / "name"`."""
+
+    document: Document
+    path: DocPath = ()
+    on_key: bool = False
+    exact: Span | None = None
+
+    def __truediv__(self, step: str | int) -> "Place":
+        return Place(self.document, (*self.path, step))
+
+    @property
+    def key(self) -> "Place":
+        """The member's name rather than its value."""
+        return self._replace(on_key=True)
+
+    def narrowed(self, span: Span) -> "Place":
+        """A part of the member, such as one line of a script held in a string."""
+        return self._replace(exact=span)
+
+    @property
+    def value(self) -> Any:
+        """None where the path leads nowhere."""
+        value = self.document.value
+        for step in self.path:
+            if isinstance(value, dict):
+                value = value.get(step)
+            elif isinstance(value, list) and isinstance(step, int) and 0 <= step < len(value):
+                value = value[step]
+            else:
+                return None
+        return value
+
+    @property
+    def pointer(self) -> str:
+        """The path as an RFC 6901 JSON Pointer."""
+        return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in self.path)
+
+    def span(self) -> Span:
+        """Where the member is written. One that runs over several lines is known by its first."""
+        if self.exact:
+            return self.exact
+        key_start, key_end, start, end = self.document.extent(self.path)
+        if self.on_key:
+            start, end = key_start, key_end
+        text = self.document.text
+        if text.find("\n", start, end) >= 0:
+            start = key_start
+            end = start + len(text[start : text.index("\n", start)].rstrip())
+        return self.document.span_between(start, end)
+
+
+def place_in(file: str, line: int = 1, column: int = 1) -> Place:
+    """A place in a file that could not be parsed."""
+    return Place(Document(file, ""), exact=point(line, column))

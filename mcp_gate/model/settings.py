@@ -1,0 +1,80 @@
+"""The settings, once read. docs/reference.md describes each key."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from mcp_gate.model.documents import Place
+from mcp_gate.model.severity import Severity
+
+SETTINGS_FILE = "mcp-gate.yml"
+BASELINE_FILE = "mcp-gate.baseline.json"
+LOCK_FILE = "mcp-gate.lock"
+CAPTURES_FOLDER = "mcp-captures"
+
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+class ProbeSettings(NamedTuple):
+    allow: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+    arguments: Mapping[str, Mapping[str, Any]] = _NOTHING
+
+
+class ServerSettings(NamedTuple):
+    """How to reach one server. Variables are not expanded, and paths are relative to the working directory.
+
+    With neither `command` nor `url`, the entry only describes a server that is captured some other way.
+    """
+
+    name: str
+    at: Place | None = None
+    command: tuple[str, ...] = ()
+    cwd: str | None = None
+    env: Mapping[str, str] = _NOTHING
+    dependencies: Mapping[str, tuple[str, ...]] = _NOTHING
+    url: str | None = None
+    headers: Mapping[str, str] = _NOTHING
+    timeout: float | None = None
+    probe: ProbeSettings | None = None
+    optional: bool = False
+    source: str | None = None
+    description_file: str | None = None
+    drift_gates: bool = True
+
+    @property
+    def reachable(self) -> bool:
+        return bool(self.command or self.url)
+
+
+class Acceptance(NamedTuple):
+    """Findings to report without gating. An absent subject or item matches any."""
+
+    rule: str
+    subject: str | None = None
+    item: str | None = None
+    reason: str | None = None
+    expires: str | None = None
+    at: Place | None = None
+
+
+class Settings(NamedTuple):
+    """Rules are held by ID: names and families are resolved as the settings are read."""
+
+    at: Place | None = None
+    fail_on: str | None = None
+    select: frozenset[str] | None = None
+    ignore: frozenset[str] = frozenset()
+    severity: Mapping[str, Severity] = _NOTHING
+    exclude: tuple[str, ...] = ()
+    accept: tuple[Acceptance, ...] = ()
+    # A server must be on every one of these lists: the repository's own, and its organisation's.
+    allowed_servers: tuple[tuple[str, ...], ...] = ()
+    verbs: Mapping[str, tuple[str, ...]] = _NOTHING
+    mcpdesc_spec: str | None = None
+    install: bool = False
+    allow_install_scripts: bool = False
+    servers: Mapping[str, ServerSettings] = _NOTHING
+
+    def runs(self, rule_id: str) -> bool:
+        return rule_id not in self.ignore and (self.select is None or rule_id in self.select)

@@ -1,0 +1,100 @@
+"""What gets judged: subjects, and the items that a server offers."""
+
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from mcp_gate.model.documents import Place
+
+
+class SubjectKind(StrEnum):
+    SERVER = "server"
+    LAUNCH = "launch"
+    DESCRIPTION = "description"
+    SCRIPT = "script"
+    # The owner of a finding about an input itself. It is not listed among a report's subjects.
+    FILE = "file"
+
+
+class Subject(NamedTuple):
+    kind: SubjectKind
+    id: str
+    name: str
+    file: str
+    classification: str | None = None
+    reason_code: str | None = None
+
+
+def server_subject(name: str, file: str) -> Subject:
+    """A server's ID holds no path, so that moving its capture keeps what was accepted."""
+    return Subject(SubjectKind.SERVER, f"server:{name}", name, file)
+
+
+def file_subject(file: str, kind: SubjectKind = SubjectKind.FILE) -> Subject:
+    return Subject(kind, f"{kind}:{file}", file, file)
+
+
+def entry_subject(kind: SubjectKind, file: str, name: str) -> Subject:
+    return Subject(kind, f"{kind}:{file}#{name}", name, file)
+
+
+class ItemKind(StrEnum):
+    TOOL = "tool"
+    PROMPT = "prompt"
+    RESOURCE = "resource"
+
+
+class Item(NamedTuple):
+    """A tool, prompt, resource or resource template. `value` is as the server sent it, and may be any JSON."""
+
+    kind: ItemKind
+    name: str
+    value: Any
+    at: Place
+
+
+class Surface(NamedTuple):
+    """All that a model may be shown of one server: from a capture, a bare tool list or an MCP Description."""
+
+    subject: Subject
+    at: Place
+    tools: tuple[Item, ...] = ()
+    prompts: tuple[Item, ...] = ()
+    resources: tuple[Item, ...] = ()
+    templates: tuple[Item, ...] = ()
+    info: Place | None = None
+    instructions: Place | None = None
+    # Set on a second surface of the same subject, holding only what another protocol era shows differently.
+    variant: str | None = None
+
+    @property
+    def items(self) -> tuple[Item, ...]:
+        return (*self.tools, *self.prompts, *self.resources, *self.templates)
+
+
+# For each list: its key in MCP, the kind of its items, and the member that identifies one.
+_LISTS = {
+    "tools": (ItemKind.TOOL, "name"),
+    "prompts": (ItemKind.PROMPT, "name"),
+    "resources": (ItemKind.RESOURCE, "uri"),
+    "resourceTemplates": (ItemKind.RESOURCE, "uriTemplate"),
+}
+LIST_KEYS = tuple(_LISTS)
+
+
+def items_of(key: str, entries: Any, at: Place) -> tuple[Item, ...]:
+    """The items of the list `key`, which stands at `at`. One without a usable name is known by its number."""
+    if not isinstance(entries, list):
+        return ()
+    kind, identity = _LISTS[key]
+    items = []
+    for index, entry in enumerate(entries):
+        name = entry.get(identity) if isinstance(entry, dict) else None
+        items.append(Item(kind, name if name and isinstance(name, str) else f"#{index + 1}", entry, at / index))
+    return tuple(items)
+
+
+def surface_of(subject: Subject, at: Place, value: dict[str, Any], info_key: str = "serverInfo") -> Surface:
+    """Read an object that holds MCP's lists under their usual keys."""
+    tools, prompts, resources, templates = (items_of(key, value.get(key), at / key) for key in LIST_KEYS)
+    info, instructions = (None if value.get(key) is None else at / key for key in (info_key, "instructions"))
+    return Surface(subject, at, tools, prompts, resources, templates, info, instructions)

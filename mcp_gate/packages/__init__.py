@@ -1,0 +1,1 @@
+"""Resolving and installing packages."""

@@ -1,0 +1,1 @@
+"""MCP messages and eras, with no I/O."""

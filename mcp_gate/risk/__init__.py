@@ -1,0 +1,1 @@
+"""What a tool does, derived from everything but its annotations."""
