@@ -1,0 +1,93 @@
+"""A tool's derived risk: four traits, each with how sure we are and why."""
+
+from enum import IntEnum, StrEnum
+from typing import Generic, NamedTuple, TypeVar
+
+
+class Confidence(IntEnum):
+    UNCERTAIN = 0
+    WEAK = 1
+    FIRM = 2
+
+
+class Effect(StrEnum):
+    UNKNOWN = "unknown"
+    READ = "read"
+    WRITE = "write"
+    DESTROY = "destroy"
+
+
+class Reversibility(StrEnum):
+    UNKNOWN = "unknown"
+    REVERSIBLE = "reversible"
+    # Nothing is lost, and yet it cannot be taken back: a message sent, a payment made.
+    IRREVERSIBLE = "irreversible"
+    LOSES_DATA = "loses-data"
+
+
+class Reach(StrEnum):
+    UNKNOWN = "unknown"
+    CLOSED = "closed"
+    OPEN = "open"
+
+
+class Idempotency(StrEnum):
+    UNKNOWN = "unknown"
+    IDEMPOTENT = "idempotent"
+    CUMULATIVE = "cumulative"
+
+
+class Source(StrEnum):
+    NAME = "name"
+    TITLE = "title"
+    DESCRIPTION = "description"
+    ACTION = "action"
+    PARAMETER = "parameter"
+    OUTPUT = "output"
+
+
+class Sign(NamedTuple):
+    """One piece of evidence: the tool's own words, and where they stand. An action also names its parameter."""
+
+    source: Source
+    words: str
+    parameter: str | None = None
+
+
+Value = TypeVar("Value")
+
+
+class Trait(NamedTuple, Generic[Value]):
+    value: Value
+    confidence: Confidence = Confidence.UNCERTAIN
+    evidence: tuple[Sign, ...] = ()
+
+    def firmly(self, value: Value) -> bool:
+        return self.value is value and self.confidence is Confidence.FIRM
+
+
+class Risk(NamedTuple):
+    effect: Trait[Effect] = Trait(Effect.UNKNOWN)
+    reversibility: Trait[Reversibility] = Trait(Reversibility.UNKNOWN)
+    reach: Trait[Reach] = Trait(Reach.UNKNOWN)
+    idempotency: Trait[Idempotency] = Trait(Idempotency.UNKNOWN)
+    # Signs of a write that are too faint to show in `effect`, such as an optional output file.
+    doubts: tuple[Sign, ...] = ()
+
+    @property
+    def may_write(self) -> bool:
+        """Whether there is any sign of a write, however faint."""
+        return bool(self.doubts) or self.effect.value in (Effect.WRITE, Effect.DESTROY)
+
+    @property
+    def firmly_reads(self) -> bool:
+        return self.effect.firmly(Effect.READ) and not self.doubts
+
+    @property
+    def firmly_writes(self) -> bool:
+        """True of a tool that firmly destroys, too."""
+        return self.effect.firmly(Effect.WRITE) or self.firmly_destroys
+
+    @property
+    def firmly_destroys(self) -> bool:
+        return self.effect.firmly(Effect.DESTROY)
