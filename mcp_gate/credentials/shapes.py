@@ -1,0 +1,116 @@
+"""Secrets that can be known by their shape alone.
+
+A match is one token and never prose, so that text cannot hide from the rules by dressing up as a secret.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mcp_gate.credentials.names import is_placeholder
+
+MARKER_START = "[redacted:"
+_SHORTEST = 12
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+def _token(prefix: str, body: str) -> str:
+    # A token may follow an escape, as in the JSON text "line\nghp_...", or a percent-encoded separator.
+    return rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-D]))(?P<secret>{prefix}{body})(?![A-Za-z0-9])"
+
+
+_ALNUM = "[A-Za-z0-9]"
+_URL_SAFE = "[A-Za-z0-9_-]"
+_LINE_BREAK = r"(?:\s|\\{1,2}[nr]){0,40}+"
+_KEY_LABEL = "[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+_PRIVATE_KEY = (
+    rf"(?P<secret>-----BEGIN {_KEY_LABEL}"
+    rf"(?:{_LINE_BREAK}(?:Proc-Type: 4,ENCRYPTED|DEK-Info: [A-Z0-9-]{{1,20}},[0-9A-F]{{16,32}})){{0,2}}"
+    rf"(?:{_LINE_BREAK}[A-Za-z0-9+/=]{{20,}}+)++"
+    rf"(?:(?:{_LINE_BREAK}[A-Za-z0-9+/=]{{1,19}}+){{0,2}}{_LINE_BREAK}-----END {_KEY_LABEL})?)"
+)
+
+# Kind, clue and pattern. The clue is a substring that every match holds: looking for it first keeps ordinary text
+# cheap, and leaves most patterns uncompiled.
+_SHAPES = (
+    ("private-key", "PRIVATE KEY", _PRIVATE_KEY),
+    ("url-password", "://", r"://[^\s/:@\"'<>]{0,200}+:(?P<secret>[^\s/?#\"'<>\\]{1,200})@(?=[\w\[])"),
+    ("jwt", ".eyJ", _token("eyJ", rf"{_URL_SAFE}{{8,2000}}+\.eyJ{_URL_SAFE}{{4,20000}}+\.{_URL_SAFE}{{8,2000}}+")),
+    *(("github-token", f"gh{sort}_", _token(f"gh{sort}_", f"{_ALNUM}{{30,255}}+")) for sort in "pousr"),
+    ("github-token", "github_pat_", _token("github_pat_", "[A-Za-z0-9_]{36,255}+")),
+    ("gitlab-token", "glpat-", _token("glpat-", f"{_URL_SAFE}{{20,255}}+")),
+    ("aws-access-key", "AKIA", _token("AKIA", "[A-Z0-9]{16}")),
+    ("aws-access-key", "ASIA", _token("ASIA", "(?=[A-Z]{0,15}[0-9])[A-Z0-9]{16}")),
+    ("anthropic-key", "sk-ant-", _token("sk-ant-", f"{_URL_SAFE}{{24,255}}+")),
+    ("openai-key", "sk-", _token("sk-", f"(?:(?:proj|svcacct|admin)-{_URL_SAFE}{{20,255}}+|{_ALNUM}{{32,255}}+)")),
+    ("openrouter-key", "sk-or-", _token("sk-or-v1-", "[0-9a-f]{64}")),
+    ("stripe-key", "k_live_", _token("[sr]k_live_", f"{_ALNUM}{{16,255}}+")),
+    ("stripe-key", "k_test_", _token("[sr]k_test_", f"{_ALNUM}{{24,255}}+")),
+    ("webhook-secret", "whsec_", _token("whsec_", f"{_ALNUM}{{32,255}}+")),
+    ("slack-token", "xox", _token("xox[abeprs]-", r"\d{1,15}-[A-Za-z0-9-]{10,255}+")),
+    ("slack-token", "xapp-", _token(r"xapp-\d-", "[A-Za-z0-9-]{20,255}+")),
+    ("slack-webhook", "hooks.slack", rf"\.com/services/T\w{{5,15}}/B\w{{5,15}}/(?P<secret>{_ALNUM}{{20,40}})"),
+    ("google-api-key", "AIza", _token("AIza", f"{_URL_SAFE}{{35}}")),
+    ("google-token", "ya29.", _token(r"ya29\.", f"{_URL_SAFE}{{30,2000}}+")),
+    ("google-client-secret", "GOCSPX-", _token("GOCSPX-", f"{_URL_SAFE}{{28}}")),
+    ("npm-token", "npm_", _token("npm_", f"{_ALNUM}{{36}}")),
+    ("pypi-token", "pypi-Ag", _token("pypi-Ag", f"{_URL_SAFE}{{50,1000}}+")),
+    ("hugging-face-token", "hf_", _token("hf_", f"{_ALNUM}{{34,40}}+")),
+    ("sendgrid-key", "SG.", _token(r"SG\.", rf"{_URL_SAFE}{{22}}\.{_URL_SAFE}{{43}}")),
+    ("notion-token", "ntn_", _token("ntn_", f"{_ALNUM}{{40,60}}+")),
+    ("linear-key", "lin_api_", _token("lin_api_", f"{_ALNUM}{{40}}")),
+    ("atlassian-token", "ATATT3", _token("ATATT3", "[A-Za-z0-9_=-]{100,400}+")),
+    ("supabase-token", "sbp_", _token("sbp_", "[0-9a-f]{40}")),
+    ("digitalocean-token", "_v1_", _token("do[opr]_v1_", "[0-9a-f]{64}")),
+    ("shopify-token", "shpat_", _token("shpat_", "[0-9a-f]{32}")),
+    ("docker-token", "dckr_pat_", _token("dckr_pat_", f"{_URL_SAFE}{{27,40}}+")),
+    ("groq-key", "gsk_", _token("gsk_", f"{_ALNUM}{{48,60}}+")),
+    ("azure-storage-key", "AccountKey=", "AccountKey=(?P<secret>[A-Za-z0-9+/]{86}==)"),
+)
+_PROSE = r"(?:[_-][A-Za-z][a-z]{1,15}+(?![A-Za-z0-9])){4}|(?:[A-Z][a-z]{2,15}+){6}"
+_SAMPLE = r"(?i:x{8}|your[_-]|placeholder)|EXAMPLE|0{16}"
+_SAMPLE_PASSWORDS = frozenset({"admin", "guest", "mypass", "mypassword", "p", "postgres", "pw", "root", "user"})
+
+
+def marker(kind: str) -> str:
+    return f"{MARKER_START}{kind}]"
+
+
+def find_secrets(text: str) -> Iterator[Secret]:
+    """The secrets in a text, from left to right and without overlap. Documentation samples are not secrets."""
+    if len(text) < _SHORTEST:
+        return
+    found = [
+        Secret(kind, *match.span("secret"))
+        for kind, clue, pattern in _SHAPES
+        if clue in text
+        for match in re.finditer(pattern, text)
+        if _is_real(kind, match["secret"])
+    ]
+    end = 0
+    for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
+        if secret.start >= end:
+            end = secret.end
+            yield secret
+
+
+def _is_real(kind: str, token: str) -> bool:
+    if kind == "url-password":
+        return not (is_placeholder(token) or token.lower() in _SAMPLE_PASSWORDS or re.search(_PROSE, token))
+    # Chance alone would put a word into a long run of Base64.
+    return kind in ("private-key", "jwt") or not (re.search(_SAMPLE, token) or re.search(_PROSE, token))
+
+
+def scrub(text: str) -> str:
+    """The text with each secret replaced by a marker that names its kind."""
+    pieces = []
+    position = 0
+    for kind, start, end in find_secrets(text):
+        pieces += [text[position:start], marker(kind)]
+        position = end
+    return "".join([*pieces, text[position:]]) if pieces else text
