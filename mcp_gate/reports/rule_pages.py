@@ -1,0 +1,86 @@
+"""A rule's documentation as Markdown, for SARIF and for the rule reference."""
+
+from collections.abc import Iterable, Iterator
+
+from mcp_gate.model.rules import Rule
+from mcp_gate.model.standards import standards_of
+from mcp_gate.reports.markdown_text import fenced, line, literal, prose
+
+# In the order in which the lists give them.
+FAMILIES = {
+    "ACT": "Honest annotations",
+    "SEC": "Security",
+    "PIN": "Launch configurations",
+    "DEP": "Script dependencies",
+    "DESC": "MCP Description",
+    "DRIFT": "Changes since the lock",
+    "CONF": "Protocol conformance",
+    "FUZZ": "Fuzzing",
+    "ROB": "Robustness",
+    "GATE": "The gate's own inputs",
+}
+
+
+def by_family(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
+    families: dict[str, list[Rule]] = {family: [] for family in FAMILIES}
+    for rule in sorted(rules, key=lambda rule: rule.id):
+        families.setdefault(rule.family, []).append(rule)
+    return {family: members for family, members in families.items() if members}
+
+
+def family_title(family: str) -> str:
+    return f"{family}: {FAMILIES[family]}" if family in FAMILIES else family
+
+
+def standing(rule: Rule) -> str:
+    if rule.advisory:
+        return f"Severity {rule.severity.label}. An advisory: it never gates."
+    if rule.family == "GATE":
+        return f"Severity {rule.severity.label}. It cannot be ignored or accepted, and gates unless `fail-on: never`."
+    return f"Default severity {rule.severity.label}."
+
+
+def paragraphs(text: str) -> list[str]:
+    return [" ".join(paragraph.split()) for paragraph in text.strip().split("\n\n")]
+
+
+def markdown_body(rule: Rule) -> str:
+    return "\n\n".join(_body(rule))
+
+
+def _body(rule: Rule) -> Iterator[str]:
+    yield from map(line, paragraphs(rule.why))
+    yield fenced(rule.example.strip("\n"))
+    yield f"**Fix:** {prose(' '.join(rule.fix.split()))}"
+    if rule.cites:
+        yield "See " + ", ".join(f"[{literal(citation.label)}]({citation.url})" for citation in rule.cites) + "."
+    if standards := standards_of(rule):
+        yield f"Relates to {', '.join(standard.id for standard in standards)}."
+
+
+def reference(rules: Iterable[Rule]) -> str:
+    """The whole of docs/rules.md."""
+    families = by_family(rules)
+    blocks = [
+        "# Rules",
+        "<!-- Written by scripts/generate_rule_reference.py from the rules' declarations. Do not edit. -->",
+        "A rule's ID or name works wherever a rule is asked for, and `mcp-gate explain RULE` prints its entry. "
+        "Each example shows what the rule reports. A finding's severity may differ from the rule's default. "
+        '"Relates to" points at [entries of public standards](#standards), and claims no compliance with them.',
+    ]
+    for family, members in families.items():
+        blocks += [f"## {family_title(family)}", _index(members)]
+        for rule in members:
+            blocks += [f"### {rule.id} {rule.name}", f"{line(rule.summary)} {standing(rule)}", markdown_body(rule)]
+    standards = sorted({entry for members in families.values() for rule in members for entry in standards_of(rule)})
+    rows = [f"| {entry.id} | {literal(entry.title)} |" for entry in standards]
+    blocks += ["## Standards", "\n".join(["| Entry | Title |", "|---|---|", *rows])]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _index(rules: list[Rule]) -> str:
+    rows = [
+        f"| [{rule.id}](#{rule.id.lower()}-{rule.name}) | {rule.name} | {rule.severity.label} | {prose(rule.summary)} |"
+        for rule in rules
+    ]
+    return "\n".join(["| ID | Name | Severity | Reports |", "|---|---|---|---|", *rows])

@@ -1,0 +1,111 @@
+"""The findings of the scorecard. A rule's reason is given once, and only its first findings get an excerpt."""
+
+from mcp_gate.model.report import Finding
+from mcp_gate.model.standards import standards_of
+from mcp_gate.model.text import counted, listed
+from mcp_gate.reports import groups, wording
+from mcp_gate.reports.excerpts import excerpt_of
+from mcp_gate.reports.terminal import (
+    BOLD,
+    DIM,
+    GREEN,
+    PLAIN,
+    RED,
+    SEVERITY_COLORS,
+    Run,
+    Screen,
+    bold,
+    cells,
+    prose,
+)
+from mcp_gate.reports.word_diff import Differ, Edit
+
+_MAX_EXCERPTS = 3
+# Findings that gate, and changes, are all shown.
+_MAX_NOT_GATING = 5
+_MAX_NAMED = 12
+_PIPE_WIDTH = 120
+_EDIT_COLORS = {Edit.KEPT: DIM, Edit.REMOVED: RED, Edit.ADDED: GREEN}
+
+
+def show_findings(screen: Screen, findings: list[Finding]) -> None:
+    differ = Differ()
+    for group in groups.alike(findings):
+        _show_group(screen, group, differ)
+
+
+def _show_group(screen: Screen, group: list[Finding], differ: Differ) -> None:
+    first, fix = group[0], groups.shared_fix(group)
+    _show_title(screen, group)
+    whole = first.gating or first.accepted or len(group) <= _MAX_NOT_GATING + 1 or any(one.change for one in group)
+    shown = group if whole else group[:_MAX_NOT_GATING]
+    for index, finding in enumerate(shown):
+        _show_finding(screen, finding, differ, detailed=index < _MAX_EXCERPTS)
+        if fix is None and finding.accepted is None:
+            _show_labelled(screen, ("Fix", GREEN), prose(wording.sentences(finding.fix)), indent=4)
+    if rest := group[len(shown) :]:
+        screen.wrapped((f"and {len(rest):,} more: {groups.owners(rest, _MAX_NAMED)}", PLAIN), indent=2, hang=2)
+    if first.accepted:
+        return
+    if fix is not None:
+        _show_labelled(screen, ("Fix", GREEN), prose(wording.sentences(fix)))
+    _show_labelled(screen, ("Why", DIM), [(" ".join(first.rule.why.split()), DIM)])
+    if standards := [standard.id for standard in standards_of(first.rule)]:
+        screen.wrapped((f"Relates to {listed(standards, 3)}.", DIM), indent=2, hang=2)
+
+
+def _show_title(screen: Screen, group: list[Finding]) -> None:
+    first = group[0]
+    color = SEVERITY_COLORS[first.severity]
+    if first.accepted:
+        standing = wording.acceptance(first.accepted)
+    else:
+        standing = "gating" if first.gating else "advisory" if first.rule.advisory else "not gating"
+    title = [
+        (f"{first.severity.label} ", bold(color)),
+        (f"{first.rule.id} {first.rule.name}", BOLD),
+        (f"  {counted(len(group), 'finding')}, {standing}", color if first.gating else DIM),
+    ]
+    screen.gap()
+    room = (screen.width or 0) - sum(cells(text) for text, _ in title) - 1
+    screen.wrapped(*title, (" " + "─" * room if room > 0 else "", DIM), hang=2)
+
+
+def _show_finding(screen: Screen, finding: Finding, differ: Differ, *, detailed: bool) -> None:
+    owner = wording.owner(finding)
+    screen.wrapped(
+        ("" if owner == finding.location.file else f"{owner}  ", BOLD),
+        (wording.place(finding.location), PLAIN if owner == finding.location.file else DIM),
+        (f"  [{wording.name(finding.code)}]" if finding.code else "", DIM),
+        indent=2,
+        hang=2,
+    )
+    screen.wrapped(*prose(wording.sentences(finding.message)), indent=4)
+    if finding.change:
+        runs = [(f"{piece.marked} ", _EDIT_COLORS[piece.edit]) for piece in differ.pieces(finding.change)]
+        screen.wrapped(*runs, indent=6)
+    elif detailed:
+        _show_excerpt(screen, finding)
+    if detailed and finding.related:
+        places = listed([wording.place(location) for location in finding.related], 3)
+        screen.wrapped((f"See also {places}", DIM), indent=4, hang=2)
+
+
+def _show_excerpt(screen: Screen, finding: Finding) -> None:
+    bar = "│" if screen.width else "|"
+    # A rule's own excerpt is not the line as it stands in the file, so it gets no number.
+    number = "" if finding.excerpt is not None else str(finding.location.span.line)
+    gutter = max(len(number), 3)
+    excerpt = excerpt_of(finding, (screen.width or _PIPE_WIDTH) - gutter - 7)
+    if excerpt is None or not excerpt.text:
+        return
+    color = bold(SEVERITY_COLORS[finding.severity])
+    margin = (f"{number:>{gutter}} {bar} ", DIM)
+    screen.line(margin, (excerpt.before, PLAIN), (excerpt.marked, color), (excerpt.after, PLAIN), indent=4)
+    if excerpt.marked:
+        blank = f"{'':>{gutter}} {bar} " + " " * cells(excerpt.before)
+        screen.line((blank, DIM), ("^" * cells(excerpt.marked), color), indent=4)
+
+
+def _show_labelled(screen: Screen, label: Run, text: list[Run], indent: int = 2) -> None:
+    screen.wrapped((f"{label[0]}: ", bold(label[1])), *text, indent=indent, hang=len(label[0]) + 2)

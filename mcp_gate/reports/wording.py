@@ -1,0 +1,156 @@
+"""The sentences that the reports for people share. They come unescaped; `backticks` mark code."""
+
+from typing import NamedTuple
+
+from mcp_gate.model.errors import Exit
+from mcp_gate.model.families import Grade, Note
+from mcp_gate.model.report import (
+    Accepted,
+    AcceptedBy,
+    BaselineEntry,
+    Finding,
+    Location,
+    Report,
+    RunStatus,
+    SubjectResult,
+    Tally,
+)
+from mcp_gate.model.subjects import SubjectKind
+from mcp_gate.model.text import counted, shorten
+from mcp_gate.reports.counts import count
+
+# Only the JSON report gives longer names and sentences whole.
+MAX_NAME = 200
+MAX_SENTENCES = 2000
+
+_NO_TOOLS = "no server's tools were checked"
+_CAPTURE = "Capture a server with `mcp-gate capture -- COMMAND` or `mcp-gate capture --http URL`, then check again."
+_ACCEPTED_BY = {
+    AcceptedBy.BASELINE: "accepted in the baseline",
+    AcceptedBy.SETTINGS: "accepted in the settings",
+    AcceptedBy.LOCK: "approved by the updated lock",
+    AcceptedBy.MAINTAINER: "accepted by a maintainer",
+}
+
+
+class Headline(NamedTuple):
+    text: str
+    next_step: str | None
+
+
+def headline(report: Report) -> Headline:
+    if report.status is RunStatus.EMPTY:
+        return _empty_headline(report)
+    tools = sum(result.tools or 0 for result in report.subjects)
+    gating = count(report).gating
+    gates = f"{counted(gating, 'finding gates', 'findings gate')} this run"
+    if report.status is RunStatus.INCOMPLETE:
+        cause = "some input could not be looked at" + ("" if tools else f", and {_NO_TOOLS}")
+        return Headline(f"Incomplete: {cause}.", "Mend what the `GATE` findings report, then run again.")
+    if not tools:
+        text = f"Failed: {gates}, and {_NO_TOOLS}." if gating else f"Passed, but {_NO_TOOLS}."
+        return Headline(text, _how_to_get_tools(report))
+    if report.status is RunStatus.FAILED:
+        return Headline(f"Failed: {gates}.", None)
+    return Headline(f"Passed: {counted(tools, 'tool')} checked, and no finding gates.", None)
+
+
+def _empty_headline(report: Report) -> Headline:
+    text = f"Nothing to check: {_NO_TOOLS}, and no other input was found."
+    hint = "" if report.exit_code is Exit.PASSED else " Where that is expected, pass `--allow-empty`."
+    return Headline(text, _CAPTURE + hint)
+
+
+def _how_to_get_tools(report: Report) -> str:
+    for result in report.subjects:
+        if result.subject.kind is SubjectKind.SERVER and result.tools == 0:
+            return "If a server should offer tools, capture it again with the variables that it needs (`--env`)."
+    if any(entry.subject.kind is SubjectKind.SERVER and entry.rule == "*" for entry in report.unchecked):
+        return "Give the skipped servers their credentials, capture them with `mcp-gate capture`, then check again."
+    for result in report.subjects:
+        if result.subject.kind is SubjectKind.LAUNCH:
+            command = f"mcp-gate capture --from {name(result.subject.file)}"
+            return f"If you trust these servers enough to start them, run `{command}`, then check again."
+    return _CAPTURE
+
+
+def totals(report: Report) -> str:
+    """`3 new findings (1 critical, 2 low), 5 accepted, 0 fixed.`"""
+    counts = count(report)
+    if not report.findings and not counts.fixed:
+        return "No findings."
+    severities = [f"{number:,} {severity.label}" for severity, number in counts.new_by_severity.items() if number]
+    new = counted(counts.new, "new finding") + (f" ({', '.join(severities)})" if severities else "")
+    threshold = f" {counts.gating:,} gating at `fail-on: {report.fail_on}`." if counts.new else ""
+    return f"{new}, {counts.accepted:,} accepted, {counts.fixed:,} fixed.{threshold}"
+
+
+def coverage(grade: Grade) -> str:
+    faults = {
+        "under-declared": grade.under_declared,
+        "undeclared": grade.undeclared,
+        "over-declared": grade.over_declared,
+    }
+    found = ", ".join(f"{number:,} {fault}" for fault, number in faults.items() if number)
+    return f"assessed {grade.assessed:,} of {counted(grade.total, 'tool')}" + (f": {found}" if found else "")
+
+
+def graded(grade: Grade) -> str:
+    return f"grade {grade.letter}, {coverage(grade)}" if grade.letter else f"no grade, {coverage(grade)}"
+
+
+def ungraded(result: SubjectResult) -> str:
+    return "not checked" if result.tools is None else counted(result.tools, "tool")
+
+
+def live_checks(tally: Tally) -> str:
+    rest = {"not applicable": tally.not_applicable, "undecided": tally.undecided}
+    more = "".join(f", {number} {outcome}" for outcome, number in rest.items() if number)
+    return f"{sum(tally)} live checks: {tally.passed} passed, {tally.failed} failed, {tally.not_run} not run{more}"
+
+
+def name(text: str) -> str:
+    return shorten(text, MAX_NAME)
+
+
+def sentences(text: str) -> str:
+    return shorten(text, MAX_SENTENCES)
+
+
+def owner(finding: Finding) -> str:
+    """The subject and its item: `notes > delete_note`."""
+    subject = name(finding.subject.name)
+    if finding.item is None or finding.item == finding.subject.name:
+        return subject
+    return f"{subject} > {name(finding.item)}"
+
+
+def place(location: Location) -> str:
+    file = "(stdin)" if location.file == "-" else shorten(location.file, 1000)
+    return f"{file}:{location.span.line}:{location.span.column}"
+
+
+def acceptance(accepted: Accepted) -> str:
+    until = f" until {name(accepted.expires)}" if accepted.expires else ""
+    reason = f" ({sentences(accepted.reason)})" if accepted.reason else ""
+    return f"{_ACCEPTED_BY[accepted.by]}{until}{reason}"
+
+
+def noted(note: Note) -> str:
+    text = sentences(note.text)
+    if note.subject is None or f"`{note.subject.name}`" in text:
+        return text
+    return f"{name(note.subject.name)}: {text}"
+
+
+def fixed(entry: BaselineEntry) -> str:
+    subject = name(entry.subject_id.partition(":")[2] or entry.subject_id)
+    return f"{name(entry.rule)} {name(entry.name)}: {subject}" + (f" > {name(entry.item)}" if entry.item else "")
+
+
+def left_out(number: int) -> str:
+    was = "was" if number == 1 else "were"
+    return (
+        f"{counted(number, 'more finding')} {was} left out to stay within GitHub's limits; the worst are kept. "
+        "The exit code counts them all, and `--format json` lists them."
+    )
