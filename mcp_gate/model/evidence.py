@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from mcp_gate.model.documents import Document
 from mcp_gate.model.settings import Settings
-from mcp_gate.model.subjects import Surface
+from mcp_gate.model.subjects import Subject, Surface
 
 
 class Tree(Protocol):
@@ -49,8 +49,12 @@ class Server(NamedTuple):
     variants: tuple[Surface, ...] = ()
 
     @property
+    def subject(self) -> Subject:
+        return self.surface.subject
+
+    @property
     def name(self) -> str:
-        return self.surface.subject.name
+        return self.subject.name
 
 
 class Evidence(NamedTuple):

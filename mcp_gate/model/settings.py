@@ -66,6 +66,8 @@ class Settings(NamedTuple):
     select: frozenset[str] | None = None
     ignore: frozenset[str] = frozenset()
     severity: Mapping[str, Severity] = _NOTHING
+    # What a repository asks for above its organisation's policy: it may raise a finding, and never lower one.
+    least_severity: Mapping[str, Severity] = _NOTHING
     exclude: tuple[str, ...] = ()
     accept: tuple[Acceptance, ...] = ()
     # A server must be on every one of these lists: the repository's own, and its organisation's.

@@ -1,0 +1,50 @@
+"""Path patterns: `*` and `?` stay within one name, and `**` crosses folders."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+# Each `**` multiplies the cost of a failed match by the path's depth.
+MAX_DOUBLE_STARS = 4
+
+
+def _name_pattern(name: str) -> str:
+    first, *rest = (re.escape(piece).replace(r"\?", "[^/]") for piece in name.split("*"))
+    # Taking the earliest match of each inner piece for good keeps many stars linear.
+    return first + "".join(f"(?>[^/]*?{piece})" for piece in rest[:-1]) + "".join(f"[^/]*{end}" for end in rest[-1:])
+
+
+def _path_pattern(glob: str) -> str:
+    *folders, name = glob.split("/")
+    last = ".+" if name == "**" else _name_pattern(name)
+    return "".join("(?:[^/]++/)*" if folder == "**" else _name_pattern(folder) + "/" for folder in folders) + last
+
+
+class KnownNames:
+    """Matches a file at any depth, in any case."""
+
+    def __init__(self, globs: Iterable[str]) -> None:
+        self._globs = tuple(glob.lower() for glob in globs)
+        self.endings = tuple({re.split(r"[/*?]", glob)[-1]: None for glob in self._globs})
+
+    def matches(self, file: str) -> bool:
+        lowered = file.lower()
+        return lowered.endswith(self.endings) and self._pattern.search("/" + lowered) is not None
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(rf"/(?:{'|'.join(map(_path_pattern, self._globs))})\Z", re.DOTALL)
+
+
+class Exclusions:
+    """As in .gitignore: a pattern with no inner `/` matches at any depth, and a folder takes all below it."""
+
+    def __init__(self, globs: Iterable[str]) -> None:
+        patterns = [
+            ("" if "/" in glob.rstrip("/") else "(?:.*/)?") + _path_pattern(glob.removeprefix("./").strip("/"))
+            for glob in globs
+        ]
+        self._pattern = re.compile(rf"(?:{'|'.join(patterns)})(?:/|\Z)", re.DOTALL) if patterns else None
+
+    def matches(self, path: str) -> bool:
+        return self._pattern is not None and self._pattern.match(path) is not None

@@ -1,0 +1,93 @@
+"""Captures, and the other forms in which a server's tool list may come."""
+
+import posixpath
+import re
+from typing import Any, NamedTuple
+
+from mcp_gate.formats.actlint import is_actlint_manifest, with_plain_hints
+from mcp_gate.formats.stored import CAPTURE, refusal
+from mcp_gate.model.digests import digest
+from mcp_gate.model.documents import Document, Place
+from mcp_gate.model.errors import Unreadable
+from mcp_gate.model.evidence import Server
+from mcp_gate.model.subjects import LIST_KEYS, Subject, Surface, items_of, server_subject, surface_of
+from mcp_gate.model.text import shorten
+
+__all__ = ["CAPTURE", "Missed", "capture_file_name", "is_tool_list", "read_capture", "read_tool_list"]
+
+STDIN = "-"
+_WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
+
+
+class Missed(NamedTuple):
+    """A capture that holds no surface: the server was `skipped` for want of a credential, or the attempt failed."""
+
+    subject: Subject
+    at: Place
+    reason: str
+    skipped: bool = False
+
+
+def capture_file_name(name: str) -> str:
+    """A name that had to be altered gets a digest, so that `a/b` and `a:b` do not share a file."""
+    safe = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip(".-")[:100]
+    if safe == name and not re.fullmatch(_WINDOWS_DEVICE, name):
+        return f"{name}.json"
+    return f"{safe.replace('.', '-') or 'server'}-{digest(name)[:8]}.json"
+
+
+def read_capture(document: Document) -> Server | Missed:
+    CAPTURE.require(document)
+    root, capture = document.root, document.value
+    if not isinstance(capture.get("name"), str) or not capture["name"]:
+        raise refusal(root / "name", "the capture names no server")
+    subject = server_subject(capture["name"], document.file)
+    status = capture.get("status")
+    if status in ("failed", "skipped"):
+        return Missed(subject, root / "reason", str(capture.get("reason") or "no reason given"), status == "skipped")
+    if status != "captured":
+        raise refusal(root / "status", "the capture has no valid status")
+    variants = capture.get("variants", [])
+    if not isinstance(variants, list):
+        raise refusal(root / "variants", "`variants` is not a list")
+    others = (_surface(subject, root / "variants" / index) for index in range(len(variants)))
+    named = tuple(other._replace(variant=str((other.at / "era").value)) for other in others)
+    return Server(_surface(subject, root), document, named)
+
+
+def _surface(subject: Subject, at: Place) -> Surface:
+    if not isinstance(at.value, dict):
+        raise refusal(at, "this should be an object")
+    for key in LIST_KEYS:
+        if not isinstance(at.value.get(key, []), list):
+            raise refusal(at / key, f"`{key}` is not a list")
+    return surface_of(subject, at, at.value)
+
+
+def _is_reply(value: Any) -> bool:
+    return isinstance(value, dict) and "jsonrpc" in value and ("result" in value or "error" in value)
+
+
+def is_tool_list(value: Any) -> bool:
+    if isinstance(value, list):
+        return not value or any(isinstance(tool, dict) and ("name" in tool or "inputSchema" in tool) for tool in value)
+    if _is_reply(value):
+        return "error" in value or is_tool_list(value["result"])
+    return isinstance(value, dict) and isinstance(value.get("tools"), list)
+
+
+def read_tool_list(document: Document) -> Server:
+    """A `tools/list` result (alone, as an array, or in its JSON-RPC envelope), or an actlint manifest."""
+    stem = posixpath.splitext(posixpath.basename(document.file))[0]
+    subject = server_subject("stdin" if document.file == STDIN else stem, document.file)
+    at = (with_plain_hints(document) if is_actlint_manifest(document.value) else document).root
+    if _is_reply(at.value):
+        if "result" not in at.value:
+            said = shorten(str((at / "error" / "message").value), 200)
+            raise Unreadable(document.file, f"this is the server's error ({said}), not a list of tools")
+        at /= "result"
+    if isinstance(at.value, list):
+        return Server(Surface(subject, at, items_of("tools", at.value, at)))
+    if at.value.get("nextCursor"):
+        raise refusal(at / "nextCursor", "this is only one page of the tools; `mcp-gate capture` reads them all")
+    return Server(_surface(subject, at))
