@@ -1,0 +1,52 @@
+"""Timing whole processes."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+GATE = str(Path(sys.executable).with_name("mcp-gate"))
+# Installed packages have their bytecode cached, so ours must too.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+
+class Figure(NamedTuple):
+    what: str
+    value: float
+    unit: str
+    at_most: float | None = None
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def bare_load(file: Path | str) -> list[str]:
+    """The yardstick: Python starting up and parsing the file."""
+    return [sys.executable, "-c", "import json, sys; json.load(open(sys.argv[1], 'rb'))", str(file)]
+
+
+def cost(command: Sequence[str], cwd: Path | None = None, exits: Sequence[int] = (0, 1)) -> Cost:
+    started = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(command, cwd=cwd, env=_ENVIRONMENT, stdin=quiet, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in exits:
+        raise SystemExit(f"exit {process.returncode}: {' '.join(command)}")
+    return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def compare(*commands: Sequence[str], cwd: Path | None = None, runs: int = 11) -> list[Cost]:
+    """Each command's median time and peak memory. They take turns, after one warm-up, so that noise hits all alike."""
+    rounds = [[cost(command, cwd) for command in commands] for _ in range(runs + 1)][1:]
+    return [
+        Cost(statistics.median(run.seconds for run in costs), max(run.megabytes for run in costs))
+        for costs in zip(*rounds, strict=True)
+    ]

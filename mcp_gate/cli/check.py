@@ -1,0 +1,74 @@
+"""`mcp-gate check`."""
+
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from mcp_gate.cli.output import say, terminal_width, wants_color, write_out
+from mcp_gate.commands.check import CheckOptions, check
+from mcp_gate.formats.fields import is_date
+from mcp_gate.model.report import Report
+from mcp_gate.model.severity import THRESHOLDS
+from mcp_gate.reports.render import FORMATS, render
+from mcp_gate.workspace.files import write_atomically
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help='files, or folders to search; "-" is stdin (default: .)'
+    )
+    inputs = parser.add_argument_group("inputs").add_argument
+    inputs("--captures", metavar="DIR", help="take captures from this folder only")
+    inputs("--config", metavar="FILE", help="the settings (default: mcp-gate.yml, if present)")
+    inputs("--allow-empty", action="store_true", help="exit with 0 when there is nothing to check")
+    inputs("--mcpdesc-spec", metavar="SELECTOR", help="the MCP Description snapshot, such as 0.8.0")
+
+    report = parser.add_argument_group("report").add_argument
+    report("--format", choices=FORMATS, default="text", help="default: text")
+    report("-o", "--output", metavar="FILE", help="write the report here rather than to stdout")
+    report("--category", metavar="NAME", help="the code-scanning category of the SARIF run")
+
+    rules = parser.add_argument_group("what gates").add_argument
+    rules("--fail-on", choices=THRESHOLDS, help="the lowest severity that gates (default: high)")
+    for option, purpose in (("--select", "run only these"), ("--ignore", "do not run these")):
+        rules(option, metavar="RULES", action="extend", type=_words, help=f"{purpose} IDs, names or families")
+    rules("--policy", metavar="FILE", help="an organisation's settings, which the repository's cannot weaken")
+    rules("--base", metavar="REF", help="judge by the settings, baseline and lock of this commit")
+    rules("--accept-policy-change", action="store_true", help="approve edits that weaken the base's policy")
+
+    records = parser.add_argument_group("baseline and lock").add_argument
+    records("--baseline", metavar="FILE", help="accepted findings (default: mcp-gate.baseline.json, if present)")
+    records("--write-baseline", metavar="FILE", help="accept today's findings")
+    records("--prune-baseline", action="store_true", help="drop fixed findings from the baseline")
+    records("--lock", metavar="FILE", help="the servers as approved (default: mcp-gate.lock, if present)")
+    records("--write-lock", metavar="FILE", help="approve the servers as they are now")
+    records("--today", metavar="DATE", type=_date, help="the date that expiries are held to (default: today, in UTC)")
+
+
+def options_from(args: Namespace) -> CheckOptions:
+    given = {name: value for name, value in vars(args).items() if name in CheckOptions._fields and value}
+    given.update({name: tuple(given[name]) for name in ("paths", "select", "ignore") if name in given})
+    return CheckOptions(**{"today": time.strftime("%Y-%m-%d", time.gmtime()), **given})
+
+
+def run(args: Namespace) -> int:
+    return finish(check(options_from(args)), args)
+
+
+def finish(report: Report, args: Namespace) -> int:
+    """Write the report where the arguments say, and give the exit code."""
+    if args.output in (None, "-"):
+        write_out(render(report, args.format, terminal_width=terminal_width(), color=wants_color()))
+    else:
+        write_atomically(args.output, render(report, args.format))
+        say(f"mcp-gate: {report.status}; the report is in {args.output}")
+    return report.exit_code
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _date(text: str) -> str:
+    if not is_date(text):
+        raise ArgumentTypeError("must be a date written as YYYY-MM-DD")
+    return text

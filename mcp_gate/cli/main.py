@@ -1,0 +1,125 @@
+"""The `mcp-gate` command."""
+
+import gc
+import sys
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any, NoReturn
+
+from mcp_gate.cli.output import say, terminal_width, write_out
+from mcp_gate.model.errors import Exit, GateError, UsageError, suggestion
+
+COMMANDS = {
+    "check": "Judge captures and the repository's files, offline.",
+    "capture": "Record what servers offer and, with --probe, how they behave.",
+    "scan": "Capture and check in one step.",
+    "init": "Write settings and a workflow for this repository.",
+    "fix": "Pin the mutable selectors of client configs to exact versions.",
+    "pins": "Report only the launch pins of the named client configs.",
+    "describe": "Write an MCP Description document from a capture.",
+    "explain": "Show what a rule means, and how to fix its findings.",
+    "rules": "List every rule.",
+}
+_TAKE_A_SERVER_COMMAND = ("capture", "scan")
+_INTERRUPTED = 130
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\nSee `{self.prog} --help`.")
+
+
+def run() -> NoReturn:
+    # A check builds a large tree once and exits: the collector would only walk it again and again.
+    gc.set_threshold(1_000_000)
+    sys.exit(main(sys.argv[1:]))
+
+
+def main(argv: Sequence[str]) -> int:
+    return guarded(lambda: _dispatch(argv), lambda message: say(f"mcp-gate: {message}"))
+
+
+def guarded(work: Callable[[], int], complain: Callable[[str], None]) -> int:
+    """Run a shell's work, turning every failure into a message and its exit code."""
+    try:
+        return work()
+    except GateError as error:
+        complain(str(error))
+        return error.exit_code
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return _INTERRUPTED
+    except MemoryError:
+        complain("out of memory: the inputs are too large for this machine's limit. Check fewer of them at a time")
+        return Exit.INCOMPLETE
+    except Exception as error:
+        complain(_bug_report(error))
+        return Exit.BUG
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    """Parse one command's arguments. For `capture` and `scan`, `command` is whatever follows `--`."""
+    name, *words = argv
+    if name not in COMMANDS:
+        raise UsageError(f"unknown command `{name}`.{suggestion(name, COMMANDS) or ' See `mcp-gate --help`.'}")
+    command: list[str] = []
+    if name in _TAKE_A_SERVER_COMMAND and "--" in words:
+        words, command = words[: words.index("--")], words[words.index("--") + 1 :]
+        if not command:
+            raise UsageError("`--` must be followed by the command that starts the server")
+    # Giving the width spares argparse an import of shutil.
+    formatter: Any = partial(RawDescriptionHelpFormatter, width=min(terminal_width() or 100, 120))
+    parser = _Parser(f"mcp-gate {name}", description=COMMANDS[name], allow_abbrev=False, formatter_class=formatter)
+    shell = import_module(f"mcp_gate.cli.{name}")
+    shell.declare(parser)
+    args, unknown = parser.parse_known_args(words) if "--" in words else parser.parse_known_intermixed_args(words)
+    if unknown:
+        parser.error(_about_unknown(unknown[0], name, parser))
+    args.command, args.run = command, shell.run
+    return args
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if not argv:
+        say(_overview())
+        return Exit.USAGE
+    if argv[0] in ("-h", "--help", "help"):
+        write_out(_overview() + "\n")
+        return Exit.PASSED
+    if argv[0] == "--version":
+        from mcp_gate.gate.verdict import versions
+
+        write_out("".join(f"{part:<12}{version}\n" for part, version in versions()._asdict().items()))
+        return Exit.PASSED
+    args = parse(argv)
+    return int(args.run(args))
+
+
+def _about_unknown(word: str, name: str, parser: ArgumentParser) -> str:
+    """A stray word may be a secret that lost its quotes, so only an option's name is repeated."""
+    if word.startswith("-"):
+        option = word.partition("=")[0]
+        return f"unknown option `{option}`.{suggestion(option, parser._option_string_actions)}"
+    return "unexpected argument" + ("; put a server's command after `--`." if name in _TAKE_A_SERVER_COMMAND else ".")
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<10}{purpose}\n" for name, purpose in COMMANDS.items())
+    return (
+        "mcp-gate checks the MCP servers that you ship or trust.\n\n"
+        f"usage: mcp-gate COMMAND [OPTION ...]\n\n{commands}\n"
+        "`mcp-gate COMMAND --help` lists a command's options, and `mcp-gate --version` the versions."
+    )
+
+
+def _bug_report(error: Exception) -> str:
+    """Where it happened, without the exception's text, which may quote an input."""
+    from traceback import extract_tb
+
+    frames = [frame for frame in extract_tb(error.__traceback__) if "mcp_gate" in frame.filename]
+    trail = "".join(
+        f"\n  mcp_gate{frame.filename.rpartition('mcp_gate')[2]}:{frame.lineno} in {frame.name}" for frame in frames
+    )
+    return f"internal error ({type(error).__name__}). This is our bug; please report it with these lines:{trail}"

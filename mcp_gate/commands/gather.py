@@ -1,0 +1,127 @@
+"""Gathering the files that a check was pointed at."""
+
+import os
+import posixpath
+from collections.abc import Callable
+
+from mcp_gate.formats.globs import Exclusions
+from mcp_gate.formats.recordings import STDIN
+from mcp_gate.formats.stored import CAPTURE, INSTALLS
+from mcp_gate.gate.intake import Intake
+from mcp_gate.gate.kinds import kind_by_name, known_names
+from mcp_gate.model.documents import place_in
+from mcp_gate.model.errors import Unreadable, UsageError
+from mcp_gate.model.evidence import FileKind, InputFile, Server
+from mcp_gate.model.families import Gap, Unchecked
+from mcp_gate.model.rules import Status
+from mcp_gate.model.settings import CAPTURES_FOLDER, Settings
+from mcp_gate.model.subjects import file_subject
+from mcp_gate.workspace.discovery import discover
+from mcp_gate.workspace.files import read_file, read_stdin
+from mcp_gate.workspace.paths import display_path, is_within
+
+_HEADER_BYTES = 512
+
+
+def covers_workspace(paths: tuple[str, ...], captures: str | None) -> bool:
+    """Whether a server with no capture among these inputs has none at all."""
+    usual = os.path.abspath(CAPTURES_FOLDER)
+    return not paths or captures is not None or any(is_within(usual, os.path.abspath(path)) for path in paths)
+
+
+def gather(paths: tuple[str, ...], captures: str | None, settings: Settings, *, allow_empty: bool = False) -> Intake:
+    gatherer = _Gatherer(settings)
+    if captures is not None:
+        gatherer.add_captures_folder(display_path(captures), allow_empty)
+    folders = [display_path(path) for path in paths or (".",) if path != STDIN and os.path.isdir(path)]
+    for path in paths:
+        if path == STDIN or not os.path.isdir(path):
+            gatherer.add_file(path if path == STDIN else display_path(path), named=True)
+    for folder in folders:
+        gatherer.add_folder(folder, with_captures=captures is None)
+    if captures is not None:
+        _refuse_stand_ins(gatherer.intake, captures, settings)
+    return gatherer.intake
+
+
+class _Gatherer:
+    def __init__(self, settings: Settings) -> None:
+        self.intake = Intake()
+        self._excluded = Exclusions(settings.exclude)
+        self._taken: set[str] = set()
+
+    def add_file(self, file: str, kind: FileKind | None = None, *, named: bool = False) -> None:
+        if file in self._taken:
+            return
+        self._taken.add(file)
+        try:
+            data = read_stdin(file) if file == STDIN else read_file(file)
+        except Unreadable as fault:
+            known = kind is None and kind_by_name(file) is not None and os.path.lexists(file)
+            self.intake.refuse(fault, known_by_name=known)
+        else:
+            self.intake.add(InputFile(file, data, named), kind)
+
+    def add_folder(self, folder: str, *, with_captures: bool) -> None:
+        names = known_names()
+
+        def is_recording(file: str) -> bool:
+            if not file.lower().endswith(".json") or names.matches(file):
+                return False
+            return f"/{CAPTURES_FOLDER}/" in f"/{file}" or (
+                (posixpath.dirname(file) or ".") == folder and _is_ours(file)
+            )
+
+        def wanted(file: str) -> bool:
+            return names.matches(file) or (with_captures and is_recording(file))
+
+        for file in self._search(folder, (*names.endings, ".json"), wanted, self._excluded):
+            self.add_file(file, None if names.matches(file) else FileKind.RECORDING)
+
+    def add_captures_folder(self, folder: str, allow_empty: bool) -> None:
+        exists = os.path.isdir(folder)
+        files = self._search(folder, (".json",), lambda _: True, Exclusions(())) if exists else []
+        if not files and not (exists and allow_empty):
+            state = "holds no captures" if exists else "is missing"
+            reason = (
+                f"The captures folder {folder} {state}. See that the capture job ran and its artifact was downloaded"
+            )
+            self.intake.readings.append(Gap(file_subject(folder), place_in(folder), reason))
+        for file in files:
+            self.add_file(file, FileKind.RECORDING)
+
+    def _search(
+        self, folder: str, endings: tuple[str, ...], wanted: Callable[[str], bool], excluded: Exclusions
+    ) -> list[str]:
+        found = discover(folder, endings, wanted, excluded)
+        for path, reason in sorted(found.unlistable):
+            self.intake.readings.append(Gap(file_subject(path), place_in(path), reason))
+        for path, reason in found.passed_over:
+            self.intake.readings.append(Unchecked("*", file_subject(path), Status.NOT_RUN, reason))
+        return found.files
+
+
+def _is_ours(file: str) -> bool:
+    """Whether a file lying loose in a named folder starts like a capture."""
+    if not os.path.isfile(file) or os.path.islink(file):
+        return False
+    try:
+        with open(file, "rb") as stream:
+            header = stream.read(_HEADER_BYTES).replace(b"\0", b"")
+    except OSError:
+        return False
+    return any(f'"{stored.name}"'.encode() in header for stored in (CAPTURE, INSTALLS))
+
+
+def _refuse_stand_ins(intake: Intake, captures: str, settings: Settings) -> None:
+    folder = os.path.abspath(captures)
+    claimed = [
+        server.subject.file
+        for name, server in intake.recorded.items()
+        if name in settings.servers or not isinstance(server, Server) or server.capture
+    ]
+    for file in (*claimed, *(record.file for record in intake.installs)):
+        if not is_within(os.path.abspath(file), folder):
+            raise UsageError(
+                f"{file} is outside {captures}, and `--captures` makes that folder the only source of captures"
+            )

@@ -1,0 +1,95 @@
+"""Assembling the policy from the working tree, a base commit, the options and an organisation's floor."""
+
+import os
+from collections.abc import Callable
+
+from mcp_gate.commands.check_options import CheckOptions
+from mcp_gate.commands.settings import load_settings, parse_settings, wrong_settings
+from mcp_gate.formats.baseline import read_baseline
+from mcp_gate.gate.catalogue import resolve_rules
+from mcp_gate.gate.policy import Policy, PolicyFiles, own_policy
+from mcp_gate.model.documents import Document
+from mcp_gate.model.errors import CannotProceed, Unreadable
+from mcp_gate.model.settings import BASELINE_FILE, LOCK_FILE, SETTINGS_FILE, Settings
+from mcp_gate.workspace.files import read_file, read_if_present
+from mcp_gate.workspace.git import Commit
+from mcp_gate.workspace.paths import display_path
+
+
+def load_policy(options: CheckOptions) -> Policy:
+    with wrong_settings():
+        head = _policy_files(options, read_if_present)
+        # A named baseline or lock that the base has is reported as removed instead.
+        for named in (options.config, *(() if options.base else _named_records(options))):
+            if named and not os.path.lexists(named):
+                raise Unreadable(named, "there is no such file")
+    policy = _under_base(options, options.base, head) if options.base else own_policy(head)
+    settings = _with_options(policy.settings, options)
+    if options.policy is None:
+        return policy._replace(settings=settings)
+    from mcp_gate.gate.floor import above_floor, overruled
+
+    floor = _floor(options.policy, options.base)
+    return policy._replace(settings=above_floor(floor, settings), notes=(*policy.notes, *overruled(floor, settings)))
+
+
+def parse_lock(file: str, data: bytes) -> Document:
+    from mcp_gate.formats.lock import read_lock
+
+    return read_lock(file, data)
+
+
+def _named_records(options: CheckOptions) -> list[str | None]:
+    """The baseline and lock that must exist: those named, and not about to be written."""
+    pairs = (options.baseline, options.write_baseline), (options.lock, options.write_lock)
+    return [read for read, written in pairs if read != written]
+
+
+def _policy_files(options: CheckOptions, read: Callable[[str], bytes | None]) -> PolicyFiles:
+    settings, baseline, lock = map(
+        display_path, (options.config or SETTINGS_FILE, options.baseline or BASELINE_FILE, options.lock or LOCK_FILE)
+    )
+    return PolicyFiles(
+        None if (data := read(settings)) is None else parse_settings(settings, data),
+        None if (data := read(baseline)) is None else read_baseline(baseline, data),
+        None if (data := read(lock)) is None else parse_lock(lock, data),
+    )
+
+
+def _under_base(options: CheckOptions, ref: str, head: PolicyFiles) -> Policy:
+    from mcp_gate.gate.base_policy import policy_from_base
+
+    commit = Commit(ref)
+    try:
+        base = _policy_files(options, lambda path: commit.read(path) if commit.holds_path(path) else read_file(path))
+    except Unreadable as fault:
+        # Otherwise no change could ever mend it.
+        if options.accept_policy_change:
+            return own_policy(head)
+        raise CannotProceed(
+            f"cannot read the policy of the base commit: {fault}. A maintainer can have this change judged by its "
+            "own policy with `--accept-policy-change`"
+        ) from None
+    return policy_from_base(base, head, accept_change=options.accept_policy_change)
+
+
+def _floor(path: str, ref: str | None) -> Settings:
+    """A floor kept in this very repository is read from the base too."""
+    file = display_path(path)
+    commit = Commit(ref) if ref else None
+    with wrong_settings():
+        data = commit.read(file) if commit and commit.holds_path(file) else None
+        return load_settings(path) if data is None else parse_settings(file, data)
+
+
+def _with_options(settings: Settings, options: CheckOptions) -> Settings:
+    selected = frozenset(rule for word in options.select for rule in resolve_rules(word, gate_too=True))
+    ignored = frozenset(rule for word in options.ignore for rule in resolve_rules(word))
+    # Selecting a family does not undo the settings' exceptions to it; selecting one rule does.
+    singled_out = {rule for word in options.select if "-" in word for rule in resolve_rules(word, gate_too=True)}
+    return settings._replace(
+        fail_on=options.fail_on or settings.fail_on,
+        select=selected or settings.select,
+        ignore=(settings.ignore - singled_out) | ignored,
+        mcpdesc_spec=options.mcpdesc_spec or settings.mcpdesc_spec,
+    )

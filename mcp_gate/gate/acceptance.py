@@ -1,0 +1,95 @@
+"""Which findings are accepted, by the settings or the baseline, and which accepted ones are now fixed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from mcp_gate.gate.catalogue import GATE_FAMILY
+from mcp_gate.gate.engine import Run
+from mcp_gate.gate.findings import safe_subject
+from mcp_gate.model.families import Note
+from mcp_gate.model.report import Accepted, AcceptedBy, BaselineEntry, Finding
+from mcp_gate.model.rules import Status
+from mcp_gate.model.settings import Acceptance
+from mcp_gate.model.subjects import SubjectKind
+from mcp_gate.model.text import counted
+
+
+class Acceptances:
+    """An entry holds through the day on which it expires. ISO dates compare as strings."""
+
+    def __init__(self, settings: Iterable[Acceptance], baseline: Mapping[str, BaselineEntry], today: str) -> None:
+        self._by_terms: dict[tuple[str, str | None, str | None], list[Acceptance]] = defaultdict(list)
+        for entry in settings:
+            self._by_terms[entry.rule, entry.subject, entry.item].append(entry)
+        self._baseline = baseline
+        self._today = today
+        self._lapsed: list[str] = []
+
+    def apply(self, finding: Finding) -> Finding:
+        if finding.accepted or finding.rule.family == GATE_FAMILY:
+            return finding
+        offers = list(self._offers(finding))
+        for offer in offers:
+            if offer.expires is None or offer.expires >= self._today:
+                return finding._replace(accepted=offer)
+        self._lapsed += [offer.expires for offer in offers[:1] if offer.expires]
+        return finding
+
+    def notes(self) -> Iterator[Note]:
+        if self._lapsed:
+            findings = counted(len(self._lapsed), "finding")
+            yield Note(f"The acceptance of {findings} has expired, most recently on {max(self._lapsed)}.")
+
+    def _offers(self, finding: Finding) -> Iterator[Accepted]:
+        if self._by_terms:
+            for subject in (finding.subject.id, finding.subject.name, None):
+                for item in (finding.item, None):
+                    for entry in self._by_terms.get((finding.rule.id, subject, item), ()):
+                        yield Accepted(AcceptedBy.SETTINGS, entry.reason, entry.expires)
+        if listed := self._baseline.get(finding.fingerprint):
+            yield Accepted(AcceptedBy.BASELINE, listed.reason, listed.expires)
+
+
+class Absences:
+    """Explains why a baseline entry matched no finding. Absence proves nothing where the rule did not run."""
+
+    def __init__(self, run: Run, read_files: set[str]) -> None:
+        self._run = run
+        subjects = {safe_subject(subject).id: subject.id for subject in run.subjects.values()}
+        self._outcomes = {**run.outcomes, **{shown: run.outcomes[actual] for shown, actual in subjects.items()}}
+        self._subjects = subjects
+        skipped = [entry for entry in run.unchecked if entry.status != Status.NOT_APPLICABLE]
+        self._skipped = {(entry.rule, entry.subject.id, entry.item) for entry in skipped}
+        broken = {raised.subject.file for raised in run.raised if raised.rule.family == GATE_FAMILY}
+        self._sound_files = read_files - broken - {entry.subject.file for entry in skipped if entry.rule == "*"}
+
+    def rule_ran(self, entry: BaselineEntry) -> bool:
+        if entry.subject_id not in self._subjects and not entry.subject_id.startswith(SubjectKind.SERVER):
+            # The file was read, and the entry or tool is no longer in it.
+            return entry.file in self._sound_files and self._run.evidence.settings.runs(entry.rule)
+        tried = entry.rule in self._outcomes.get(entry.subject_id, ())
+        return tried and self._skipped.isdisjoint((entry.rule, entry.subject_id, item) for item in (entry.item, None))
+
+    def file_is_gone(self, entry: BaselineEntry) -> bool:
+        evidence = self._run.evidence
+        # Captures come and go, so a server that is still known is not gone with its file.
+        server = entry.subject_id.removeprefix(f"{SubjectKind.SERVER}:")
+        known = entry.subject_id in self._subjects or server in evidence.settings.servers or server in evidence.unseen
+        return not known and entry.file not in ("", "-") and not evidence.tree.is_file(entry.file)
+
+
+def entry_for(finding: Finding, earlier: BaselineEntry | None) -> BaselineEntry:
+    """What people wrote on an earlier entry is kept."""
+    rule, subject = finding.rule, finding.subject
+    reason, expires = (earlier.reason, earlier.expires) if earlier else (None, None)
+    return BaselineEntry(
+        finding.fingerprint,
+        rule.id,
+        rule.name,
+        subject.id,
+        finding.item,
+        subject.file,
+        finding.message,
+        reason,
+        expires,
+    )

@@ -1,0 +1,90 @@
+"""Turning what rules raised into findings: with a severity, a fingerprint and a line, and with no secret."""
+
+from functools import lru_cache
+
+from mcp_gate.credentials.shapes import scrub
+from mcp_gate.gate.anchors import Anchors
+from mcp_gate.gate.catalogue import GATE_FAMILY
+from mcp_gate.gate.engine import Raised, Run
+from mcp_gate.model.digests import digest
+from mcp_gate.model.documents import Place
+from mcp_gate.model.report import Accepted, AcceptedBy, Finding, Location
+from mcp_gate.model.rules import Change
+from mcp_gate.model.settings import Settings
+from mcp_gate.model.severity import Severity
+from mcp_gate.model.subjects import Subject, SubjectKind
+from mcp_gate.model.text import shorten
+
+_FINGERPRINT_DIGITS = 32
+_LONGEST_MESSAGE = 4000
+_LONGEST_NAME = 300
+
+
+def findings_of(run: Run) -> list[Finding]:
+    worst: dict[str, tuple[Severity, Raised]] = {}
+    for raised in run.raised:
+        severity, key = _severity(raised, run.evidence.settings), _fingerprint(raised)
+        if key not in worst or severity > worst[key][0]:
+            worst[key] = severity, raised
+    anchors = Anchors(run.evidence, run.declared_at)
+    return [_finding(raised, severity, key, anchors) for key, (severity, raised) in worst.items()]
+
+
+def safe_name(name: str) -> str:
+    return shorten(scrub(name), _LONGEST_NAME)
+
+
+def safe_message(message: str) -> str:
+    return shorten(scrub(message), _LONGEST_MESSAGE)
+
+
+@lru_cache(maxsize=1024)
+def safe_subject(subject: Subject) -> Subject:
+    return subject._replace(id=scrub(subject.id), name=safe_name(subject.name))
+
+
+def _fingerprint(raised: Raised) -> str:
+    """Baselines in users' repositories hold these, so the recipe never changes."""
+    rule, subject, problem = raised
+    item = problem.item and [problem.item.kind, problem.item.name]
+    return digest([rule.id, subject.id, item, problem.code, problem.facts])[:_FINGERPRINT_DIGITS]
+
+
+def _severity(raised: Raised, settings: Settings) -> Severity:
+    rule = raised.rule
+    found = raised.problem.severity or rule.severity
+    # A crash is critical whichever check met it, and lowering that check is no opinion about crashes.
+    if found == Severity.CRITICAL > rule.severity:
+        return found
+    return max(settings.severity.get(rule.id, found), settings.least_severity.get(rule.id, Severity.INFO))
+
+
+def _finding(raised: Raised, severity: Severity, fingerprint: str, anchors: Anchors) -> Finding:
+    rule, subject, problem = raised
+    places = [problem.at, *problem.related]
+    in_recording = subject.kind == SubjectKind.SERVER and problem.at.document.file == subject.file
+    if in_recording and rule.family != GATE_FAMILY and (better := anchors.better_place(subject, problem)):
+        places.insert(0, better)
+    location, *related = map(_location, places)
+    return Finding(
+        rule=rule,
+        severity=severity,
+        subject=safe_subject(subject),
+        item=safe_name(problem.item.name) if problem.item else None,
+        item_kind=problem.item.kind if problem.item else None,
+        code=problem.code,
+        message=safe_message(problem.message),
+        fix=safe_message(problem.fix) if problem.fix else rule.fix,
+        fingerprint=fingerprint,
+        location=location,
+        related=tuple(related),
+        excerpt=problem.excerpt and scrub(problem.excerpt),
+        change=Change(*map(scrub, problem.change)) if problem.change else None,
+        may_gate=problem.may_gate and not rule.advisory,
+        accepted=Accepted(AcceptedBy.LOCK) if problem.approved_by_lock else None,
+    )
+
+
+def _location(place: Place) -> Location:
+    document = place.document
+    return Location(document.file, place.span(), scrub(place.pointer), document if document.quotable else None)

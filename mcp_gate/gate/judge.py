@@ -1,0 +1,100 @@
+"""From sorted inputs and a policy to a report. The same inputs give the same report."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from mcp_gate.gate import own_rules
+from mcp_gate.gate.acceptance import Absences, Acceptances, entry_for
+from mcp_gate.gate.catalogue import GATE_FAMILY
+from mcp_gate.gate.engine import Run
+from mcp_gate.gate.findings import findings_of
+from mcp_gate.gate.intake import Intake
+from mcp_gate.gate.policy import Policy
+from mcp_gate.gate.roll_call import roll_call
+from mcp_gate.gate.verdict import report_of
+from mcp_gate.model.evidence import Evidence, Server, Tree
+from mcp_gate.model.report import Accepted, AcceptedBy, BaselineEntry, Finding, Report
+from mcp_gate.model.subjects import file_subject
+
+Entries = Mapping[str, BaselineEntry]
+
+
+class Judgement(NamedTuple):
+    """The findings before acceptance, from which a report and a new baseline are both drawn."""
+
+    run: Run
+    policy: Policy
+    findings: list[Finding]
+    read_files: set[str]
+
+    def report(self, *, today: str, allow_empty: bool) -> Report:
+        entries = self.policy.baseline.entries
+        acceptances = Acceptances(self.policy.settings.accept, entries, today)
+        report = report_of(self.run, map(acceptances.apply, self.findings), allow_empty=allow_empty)
+        notes = (*report.notes, *acceptances.notes())
+        return report._replace(notes=notes, fixed=tuple(self.fixed(entries).values()))
+
+    def fixed(self, entries: Entries, *, gone_files_too: bool = True) -> Entries:
+        standing = {finding.fingerprint for finding in self.findings}
+        unmatched = {key: entry for key, entry in entries.items() if key not in standing}
+        if not unmatched:
+            return {}
+        absences = Absences(self.run, self.read_files)
+        return {
+            key: entry
+            for key, entry in unmatched.items()
+            if absences.rule_ran(entry) or (gone_files_too and absences.file_is_gone(entry))
+        }
+
+    def baseline_after(self, earlier: Entries, *, today: str) -> Entries:
+        """Every finding that nothing else accepts, and the earlier entries that this run could not test."""
+        dropped = self.fixed(earlier, gone_files_too=False)
+        otherwise = Acceptances(self.policy.settings.accept, {}, today)
+        entries = {key: entry for key, entry in earlier.items() if key not in dropped}
+        for finding in self.findings:
+            if finding.rule.family != GATE_FAMILY and not otherwise.apply(finding).accepted:
+                entries[finding.fingerprint] = entry_for(finding, earlier.get(finding.fingerprint))
+        return entries
+
+    def accepting(self, covers: Callable[[Finding], bool], by: AcceptedBy) -> "Judgement":
+        marked = [finding._replace(accepted=Accepted(by)) if covers(finding) else finding for finding in self.findings]
+        return self._replace(findings=marked)
+
+    def with_drift_approved(self) -> "Judgement":
+        return self.accepting(lambda finding: finding.rule.family == "DRIFT", AcceptedBy.LOCK)
+
+    def gating_only_on_inputs(self) -> "Judgement":
+        """A run that writes a baseline or a lock has done its job, unless its own inputs are at fault."""
+        findings = [finding._replace(may_gate=finding.rule.family == GATE_FAMILY) for finding in self.findings]
+        return self._replace(findings=findings)
+
+
+def judge(intake: Intake, policy: Policy, tree: Tree, *, whole: bool) -> Judgement:
+    run = Run(_evidence(intake, policy, tree, whole))
+    run.take(intake.readings)
+    run.take(roll_call(intake.recorded, policy.settings, whole=whole))
+    run.take(policy.notes)
+    for weakening in policy.weakenings:
+        run.apply(own_rules.policy_weakened, file_subject(weakening.at.document.file), weakening)
+    run.judge_families()
+    judgement = Judgement(run, policy, findings_of(run), intake.read_files)
+    if policy.weakenings_accepted:
+        return judgement.accepting(lambda finding: finding.rule is own_rules.policy_weakened, AcceptedBy.MAINTAINER)
+    return judgement
+
+
+def _evidence(intake: Intake, policy: Policy, tree: Tree, whole: bool) -> Evidence:
+    servers = {name: server for name, server in sorted(intake.recorded.items()) if isinstance(server, Server)}
+    expected = {*intake.recorded, *(policy.settings.servers if whole else ())}
+    return Evidence(
+        settings=policy.settings,
+        tree=tree,
+        files=intake.files,
+        servers=servers,
+        surfaces=[surface for server in servers.values() for surface in (server.surface, *server.variants)],
+        unseen=frozenset(expected - servers.keys()),
+        installs=tuple(intake.installs),
+        lock=policy.lock,
+        proposed_lock=policy.proposed_lock,
+        whole=whole,
+    )

@@ -1,0 +1,79 @@
+"""Telling what kind of file an input is: by its name where that is known, and otherwise by its content."""
+
+import posixpath
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from mcp_gate.formats.globs import KnownNames
+from mcp_gate.formats.json_reader import read_json
+from mcp_gate.formats.text import decode
+from mcp_gate.gate.catalogue import FILE_READERS
+from mcp_gate.model.documents import Document
+from mcp_gate.model.errors import Unreadable
+from mcp_gate.model.evidence import FileKind, InputFile
+
+
+@cache
+def _readers() -> dict[FileKind, Any]:
+    found = {}
+    for kind, family in FILE_READERS.items():
+        try:
+            found[kind] = import_module(f"mcp_gate.checks.{family}.files")
+        except ModuleNotFoundError:
+            continue
+    return found
+
+
+@cache
+def _names_of(kind: FileKind) -> KnownNames:
+    return KnownNames(_readers()[kind].GLOBS)
+
+
+@cache
+def known_names() -> KnownNames:
+    return KnownNames(glob for reader in _readers().values() for glob in reader.GLOBS)
+
+
+def kind_by_name(file: str) -> FileKind | None:
+    return next((kind for kind in _readers() if _names_of(kind).matches(file)), None)
+
+
+def kind_by_content(file: str, value: Any) -> FileKind | None:
+    return next((kind for kind, reader in _readers().items() if reader.recognises(file, value)), None)
+
+
+def parse_any(source: InputFile) -> Document:
+    """Parse a file of unknown kind as leniently as its extension allows. Its own reader may yet refuse it."""
+    file, text = source.file, decode(source.file, source.data)
+    extension = posixpath.splitext(file)[1].lower()
+    if extension == ".toml":
+        from mcp_gate.formats.toml_reader import read_toml
+
+        return read_toml(file, text)
+    if extension == ".json5":
+        from mcp_gate.formats.json5_reader import read_json5
+
+        return read_json5(file, text)
+    looks_like_json = extension in (".json", ".jsonc") or text[:1000].lstrip().startswith(("{", "[", "//", "/*"))
+    if extension in (".yaml", ".yml", ".md") or not looks_like_json:
+        return _parse_yaml(file, text, extension)
+    try:
+        return read_json(file, text, quotable=True)
+    except Unreadable as fault:
+        if "comment" not in fault.reason and "comma" not in fault.reason:
+            raise
+    return read_json(file, text, comments=True, quotable=True)
+
+
+def _parse_yaml(file: str, text: str, extension: str) -> Document:
+    from mcp_gate.formats.yaml_reader import read_front_matter, read_yaml
+
+    if extension in (".yaml", ".yml"):
+        return read_yaml(file, text)
+    if not text.strip():
+        raise Unreadable(file, "the file is empty")
+    try:
+        return read_front_matter(file, text) or read_yaml(file, text)
+    except Unreadable:
+        return Document(file, text)

@@ -1,0 +1,101 @@
+"""Holding findings to the threshold, and putting the report together."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from mcp_gate import __version__
+from mcp_gate.gate import own_rules
+from mcp_gate.gate.catalogue import GATE_FAMILY
+from mcp_gate.gate.engine import Run
+from mcp_gate.gate.findings import safe_message, safe_name, safe_subject
+from mcp_gate.model.errors import Exit
+from mcp_gate.model.families import Note, Unchecked
+from mcp_gate.model.report import REPORT_VERSION, Finding, Report, RunStatus, SubjectResult, Tally, Versions
+from mcp_gate.model.rules import Status
+from mcp_gate.model.severity import DEFAULT_THRESHOLD, NEVER, SEVERITIES
+from mcp_gate.model.standards import crosswalk_version
+from mcp_gate.model.subjects import SubjectKind
+from mcp_gate.risk.vocabulary import vocabulary_version
+
+_LIVE_FAMILIES = ("CONF", "FUZZ", "ROB", "SEC")
+_CATALOGUE_SIZE = 40
+_FIRST_BEYOND_CATALOGUE = "100"
+
+
+def versions() -> Versions:
+    return Versions(__version__, vocabulary_version(), crosswalk_version(), REPORT_VERSION)
+
+
+def report_of(run: Run, findings: Iterable[Finding], *, allow_empty: bool) -> Report:
+    fail_on = run.evidence.settings.fail_on or DEFAULT_THRESHOLD
+    held = (finding._replace(gating=True) if _gates(finding, fail_on) else finding for finding in findings)
+    ordered = tuple(sorted(held, key=_worst_first))
+    status, exit_code = _outcome(run, ordered, allow_empty)
+    return Report(
+        versions=versions(),
+        status=status,
+        exit_code=exit_code,
+        fail_on=fail_on,
+        rules=dict(sorted(run.rules.items())),
+        subjects=_subject_results(run),
+        findings=ordered,
+        unchecked=tuple(dict.fromkeys(map(_safe_unchecked, run.unchecked))),
+        notes=tuple(dict.fromkeys(Note(safe_message(text), at and safe_subject(at)) for text, at in run.notes)),
+    )
+
+
+def _gates(finding: Finding, fail_on: str) -> bool:
+    if fail_on == NEVER or finding.accepted or not finding.may_gate:
+        return False
+    return finding.rule.family == GATE_FAMILY or finding.severity >= SEVERITIES[fail_on]
+
+
+def _worst_first(finding: Finding) -> tuple[object, ...]:
+    where = finding.related[0] if finding.related and not finding.location.document else finding.location
+    standing = not finding.gating, finding.accepted is not None, finding.rule.advisory
+    return (
+        *standing,
+        -finding.severity,
+        finding.subject.id,
+        where.file,
+        where.span,
+        finding.rule.id,
+        finding.fingerprint,
+    )
+
+
+def _outcome(run: Run, findings: tuple[Finding, ...], allow_empty: bool) -> tuple[RunStatus, Exit]:
+    if own_rules.could_not_look.id in run.rules:
+        return RunStatus.INCOMPLETE, Exit.INCOMPLETE
+    if findings and findings[0].gating:
+        return RunStatus.FAILED, Exit.FAILED
+    if run.subjects or findings or run.evidence.unseen:
+        return RunStatus.PASSED, Exit.PASSED
+    return RunStatus.EMPTY, Exit.PASSED if allow_empty else Exit.USAGE
+
+
+def _subject_results(run: Run) -> tuple[SubjectResult, ...]:
+    tools = {surface.subject.id: len(surface.tools) for surface in run.evidence.surfaces if not surface.variant}
+    results = []
+    for key, subject in sorted(run.subjects.items()):
+        shown, outcomes, grade = safe_subject(subject), run.outcomes[key], run.grades.get(key)
+        live = _tally(outcomes) if subject.kind == SubjectKind.SERVER else None
+        results.append(SubjectResult(shown, outcomes, grade and grade._replace(subject=shown), live, tools.get(key)))
+    return tuple(results)
+
+
+def _tally(outcomes: dict[str, Status]) -> Tally:
+    """A check that was not selected counts as not run."""
+    counts = Counter(status for rule_id, status in outcomes.items() if _in_catalogue(rule_id))
+    counts[Status.NOT_RUN] += _CATALOGUE_SIZE - counts.total()
+    return Tally(*(counts[Status[field.upper()]] for field in Tally._fields))
+
+
+def _in_catalogue(rule_id: str) -> bool:
+    family, _, number = rule_id.partition("-")
+    return family in _LIVE_FAMILIES and number < _FIRST_BEYOND_CATALOGUE
+
+
+def _safe_unchecked(entry: Unchecked) -> Unchecked:
+    item = entry.item and safe_name(entry.item)
+    return Unchecked(entry.rule, safe_subject(entry.subject), entry.status, safe_message(entry.reason), item)
