@@ -1,0 +1,1 @@
+"""DESC: MCP Description documents, and the servers that they describe."""
