@@ -8,7 +8,7 @@ from mcp_gate.model.families import Unchecked
 from mcp_gate.model.report import AcceptedBy, Finding, Report, SubjectResult
 from mcp_gate.model.rules import Status
 from mcp_gate.model.subjects import SubjectKind
-from mcp_gate.model.text import counted, listed
+from mcp_gate.model.text import counted, listed, sentence
 from mcp_gate.reports import wording
 
 # Worst first.
@@ -83,8 +83,11 @@ class Skipped(NamedTuple):
 def skipped(report: Report) -> list[Skipped]:
     """What was not run comes first, and what does not apply last."""
     by_reason: dict[tuple[Status, str], dict[str, list[Unchecked]]] = {}
+    # What made the run incomplete is a finding already.
+    told = {finding.message for finding in report.findings if finding.rule.family == "GATE"}
     for entry in report.unchecked:
-        by_reason.setdefault((entry.status, entry.reason), {}).setdefault(entry.subject.id, []).append(entry)
+        if entry.rule != "*" or sentence(entry.reason) not in told:
+            by_reason.setdefault((entry.status, entry.reason), {}).setdefault(entry.subject.id, []).append(entry)
     groups = []
     for (status, reason), by_subject in by_reason.items():
         # Subjects share a line only if they miss the same rules.

@@ -59,6 +59,8 @@ def _run(report: Report, rules: list[Any], left_out: int) -> Any:
         name="mcp-gate",
         version=versions.tool,
         semantic_version=versions.tool,
+        # A package URL names the release wherever it is hosted.
+        information_uri=f"pkg:pypi/mcp-gate@{versions.tool}",
         rules=rules,
         properties={"vocabulary": versions.vocabulary, "crosswalk": versions.crosswalk},
     )

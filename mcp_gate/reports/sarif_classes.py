@@ -15,7 +15,6 @@ from typing import Any
 _PACKAGE = "sarif_om"
 
 
-@cache
 def _load(name: str) -> Any:
     package = find_spec(_PACKAGE)
     module_name = _PACKAGE + "." + re.sub("([A-Z])", r"_\1", name).lower()
@@ -30,8 +29,8 @@ def _load(name: str) -> Any:
 
 class _Classes:
     def __getattr__(self, name: str) -> Any:
-        setattr(self, name, _load(name))
-        return _load(name)
+        loaded = vars(self)[name] = _load(name)
+        return loaded
 
 
 om = _Classes()

@@ -1,6 +1,7 @@
 """The findings of the scorecard. A rule's reason is given once, and only its first findings get an excerpt."""
 
 from mcp_gate.model.report import Finding
+from mcp_gate.model.severity import Severity
 from mcp_gate.model.standards import standards_of
 from mcp_gate.model.text import counted, listed
 from mcp_gate.reports import groups, wording
@@ -21,8 +22,8 @@ from mcp_gate.reports.terminal import (
 from mcp_gate.reports.word_diff import Differ, Edit
 
 _MAX_EXCERPTS = 3
-# Findings that gate, and changes, are all shown.
-_MAX_NOT_GATING = 5
+_MAX_MINOR = 5
+_MAX_ON_TERMINAL = 50
 _MAX_NAMED = 12
 _PIPE_WIDTH = 120
 _EDIT_COLORS = {Edit.KEPT: DIM, Edit.REMOVED: RED, Edit.ADDED: GREEN}
@@ -37,8 +38,7 @@ def show_findings(screen: Screen, findings: list[Finding]) -> None:
 def _show_group(screen: Screen, group: list[Finding], differ: Differ) -> None:
     first, fix = group[0], groups.shared_fix(group)
     _show_title(screen, group)
-    whole = first.gating or first.accepted or len(group) <= _MAX_NOT_GATING + 1 or any(one.change for one in group)
-    shown = group if whole else group[:_MAX_NOT_GATING]
+    shown = _worth_showing(screen, group)
     for index, finding in enumerate(shown):
         _show_finding(screen, finding, differ, detailed=index < _MAX_EXCERPTS)
         if fix is None and finding.accepted is None:
@@ -52,6 +52,16 @@ def _show_group(screen: Screen, group: list[Finding], differ: Differ) -> None:
     _show_labelled(screen, ("Why", DIM), [(" ".join(first.rule.why.split()), DIM)])
     if standards := [standard.id for standard in standards_of(first.rule)]:
         screen.wrapped((f"Relates to {listed(standards, 3)}.", DIM), indent=2, hang=2)
+
+
+def _worth_showing(screen: Screen, group: list[Finding]) -> list[Finding]:
+    """A log gets every finding that a reviewer must act on. Of the others, a few stand for the rest."""
+    first = group[0]
+    if first.severity < Severity.MEDIUM and not (first.gating or first.accepted or first.change):
+        limit = _MAX_MINOR
+    else:
+        limit = _MAX_ON_TERMINAL if screen.width else len(group)
+    return group[:limit] if len(group) > limit + 1 else group
 
 
 def _show_title(screen: Screen, group: list[Finding]) -> None:

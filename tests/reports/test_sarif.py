@@ -113,5 +113,4 @@ def test_another_layout_of_sarif_om_gives_the_same_bytes(monkeypatch):
     expected = render(full_report(), "sarif")
     monkeypatch.setattr(sarif_classes, "find_spec", lambda _: None)
     monkeypatch.setattr("mcp_gate.reports.sarif.om", sarif_classes._Classes())
-    monkeypatch.setattr(sarif_classes, "_load", sarif_classes._load.__wrapped__)
     assert render(full_report(), "sarif") == expected

@@ -1,0 +1,21 @@
+"""`mcp-gate rules`."""
+
+from argparse import ArgumentParser, Namespace
+
+from mcp_gate.cli.output import terminal_width, wants_color, write_out
+from mcp_gate.gate.catalogue import all_rules
+from mcp_gate.model.errors import Exit
+from mcp_gate.reports import rule_listings
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="give each rule's whole declaration, as JSON")
+
+
+def run(args: Namespace) -> int:
+    rules = all_rules().values()
+    if args.json:
+        write_out(rule_listings.as_json(rules))
+    else:
+        write_out(rule_listings.table(rules, terminal_width(), wants_color()))
+    return Exit.PASSED
