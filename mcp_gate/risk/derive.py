@@ -1,23 +1,112 @@
-"""Deriving what tools do from their own words, never from their annotations."""
+"""Deriving what tools do from their own words, never from their annotations. docs/honesty.md has the method."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mcp_gate.risk.profile import Confidence, Effect, Risk, Sign, Source, Trait
-from mcp_gate.risk.vocabulary import data
+from mcp_gate.risk.acts import FAINT, FIRM, WEAK, Write
+from mcp_gate.risk.implied import implied_losses, implied_writes
+from mcp_gate.risk.inputs import code_inputs, is_unbounded
+from mcp_gate.risk.listing import Listing, text_at
+from mcp_gate.risk.names import product_prefix
+from mcp_gate.risk.profile import Confidence, Effect, Idempotency, Reach, Reversibility, Risk, Sign, Trait
+from mcp_gate.risk.reach import reach_of
+from mcp_gate.risk.stated import stated_writes
+from mcp_gate.risk.vocabulary import DESTROYING, Kind, vocabulary_with
+from mcp_gate.risk.words import name_words
+
+_UNKNOWN = Risk()
 
 
 def derive_risks(tools: Sequence[Any], verbs: Mapping[str, tuple[str, ...]]) -> list[Risk]:
     """One Risk for each of a server's tool objects, which may be any JSON. `verbs` are the user's own."""
-    effects = {word: Effect(kind) for kind, words in data()["verbs"].items() for word in words.split()}
-    effects |= {word: Effect(kind) for kind, words in verbs.items() for word in words}
-    return [_derive(tool, effects) for tool in tools]
+    vocabulary = vocabulary_with(verbs)
+    names = [name_words(text_at(tool, "name")) for tool in tools]
+    if prefix := product_prefix(names, vocabulary):
+        names = [words[1:] if len(words) > 1 and words[0] == prefix else words for words in names]
+    return [
+        _risk(Listing(tool, words, vocabulary)) if isinstance(tool, dict) else _UNKNOWN
+        for tool, words in zip(tools, names, strict=True)
+    ]
 
 
-def _derive(tool: Any, effects: dict[str, Effect]) -> Risk:
-    name = tool.get("name") if isinstance(tool, dict) else None
-    for word in re.findall("[A-Z]?[a-z]+", name[:200] if isinstance(name, str) else ""):
-        if effect := effects.get(word.lower()):
-            return Risk(Trait(effect, Confidence.FIRM, (Sign(Source.NAME, word),)))
-    return Risk()
+def _risk(listing: Listing) -> Risk:
+    writes, confidence = _writes(listing)
+    reach = reach_of(listing)
+    is_sensitive = reach.value is Reach.OPEN
+    doubts: tuple[Sign, ...] = ()
+    if confidence is FAINT:
+        effect, reversibility = _reading(listing), _UNKNOWN.reversibility
+        idempotency = Trait(Idempotency.IDEMPOTENT, WEAK, effect.evidence) if effect.evidence else _UNKNOWN.idempotency
+        doubts = tuple([write.sign for write in writes])
+    else:
+        reversibility = _reversibility(listing, writes, confidence)
+        if reversibility.firmly(Reversibility.LOSES_DATA):
+            effect = Trait(Effect.DESTROY, FIRM, reversibility.evidence)
+        else:
+            effect = Trait(Effect.WRITE, confidence, _signs([w for w in writes if w.confidence is confidence]))
+        idempotency = _idempotency(listing) if confidence is FIRM and listing.acts else _UNKNOWN.idempotency
+        is_sensitive = is_sensitive or reversibility.confidence is FIRM or bool(listing.parameters_in("paths"))
+    unbounded = is_sensitive and is_unbounded(listing)
+    return Risk(effect, reversibility, reach, idempotency, doubts, code_inputs(listing), unbounded)
+
+
+def _writes(listing: Listing) -> tuple[list[Write], Confidence]:
+    """Every sign of a write, and the confidence of the strongest."""
+    writes = stated_writes(listing)
+    if not writes or FIRM not in [write.confidence for write in writes]:
+        writes += implied_writes(listing)
+    confidence = max([write.confidence for write in writes]) if writes else FAINT
+    if confidence is FIRM and FIRM not in [write.loses for write in writes]:
+        writes += implied_losses(listing)
+    return writes, confidence
+
+
+def _signs(writes: list[Write]) -> tuple[Sign, ...]:
+    """The first sign from each source."""
+    first: dict[str, Sign] = {}
+    for write in writes:
+        first.setdefault(write.sign.source, write.sign)
+    return tuple(first.values())
+
+
+def _reading(listing: Listing) -> Trait[Effect]:
+    acts = listing.name.acts[:1] + listing.lead[:1]
+    evidence = tuple([act.sign for act in acts if act.kind is Kind.READ])
+    # `download_report` may well save a file, however its description starts.
+    is_firm = bool(evidence) and (acts[0].kind is Kind.READ or (not listing.name.clear and acts[0].verb.rare))
+    if "assurances" in listing.phrases:
+        is_firm = bool(evidence)
+        evidence += (listing.phrase_sign("assurances"),)
+    return Trait(Effect.READ, FIRM if is_firm else WEAK, evidence) if evidence else _UNKNOWN.effect
+
+
+def _reversibility(listing: Listing, writes: list[Write], confidence: Confidence) -> Trait[Reversibility]:
+    if loses := max([write.loses for write in writes]):
+        return Trait(Reversibility.LOSES_DATA, loses, _signs([write for write in writes if write.loses is loses]))
+    if "permanence" in listing.phrases:
+        return Trait(Reversibility.IRREVERSIBLE, confidence, (listing.phrase_sign("permanence"),))
+    if sent := [write for write in writes if write.kind is Kind.SEND and write.confidence is confidence]:
+        is_final = listing.has("final", listing.name.words)
+        return Trait(Reversibility.IRREVERSIBLE, confidence if is_final else WEAK, _signs(sent))
+    if "recovery" in listing.phrases:
+        return Trait(Reversibility.REVERSIBLE, WEAK, (listing.phrase_sign("recovery"),))
+    if all(write.kind is Kind.ADD for write in writes):
+        return Trait(Reversibility.REVERSIBLE, WEAK, _signs(writes))
+    return _UNKNOWN.reversibility
+
+
+def _idempotency(listing: Listing) -> Trait[Idempotency]:
+    """Whether a second call of a writing tool does more than the first."""
+    if "repeatable" in listing.phrases:
+        return Trait(Idempotency.IDEMPOTENT, WEAK, (listing.phrase_sign("repeatable"),))
+    if keys := listing.parameters_in("idempotencyKeys"):
+        return Trait(Idempotency.IDEMPOTENT, WEAK, (listing.parameter_sign(keys[0]),))
+    act = listing.acts[0]
+    if act.kind in DESTROYING or listing.has("settling", [other.verb.word for other in listing.acts]):
+        return Trait(Idempotency.IDEMPOTENT, WEAK, (act.sign,))
+    # `add_comment` makes one more each time; `add_task_to_list` only joins two things that exist.
+    piles_up = act.kind is Kind.ADD and listing.has("records", act.objects[-1:])
+    joins = "to" in listing.name.words and not listing.has("remarks", act.objects)
+    if act.verb.word in listing.lists["cumulative"] or (piles_up and not joins):
+        return Trait(Idempotency.CUMULATIVE, FIRM, (act.sign,))
+    return _UNKNOWN.idempotency

@@ -3,6 +3,8 @@
 from enum import IntEnum, StrEnum
 from typing import Generic, NamedTuple, TypeVar
 
+from mcp_gate.model.documents import DocPath
+
 
 class Confidence(IntEnum):
     UNCERTAIN = 0
@@ -47,11 +49,11 @@ class Source(StrEnum):
 
 
 class Sign(NamedTuple):
-    """One piece of evidence: the tool's own words, and where they stand. An action also names its parameter."""
+    """One piece of evidence: the tool's own words, and where they stand. `path` leads from the tool into a schema."""
 
     source: Source
     words: str
-    parameter: str | None = None
+    path: DocPath = ()
 
 
 Value = TypeVar("Value")
@@ -73,6 +75,10 @@ class Risk(NamedTuple):
     idempotency: Trait[Idempotency] = Trait(Idempotency.UNKNOWN)
     # Signs of a write that are too faint to show in `effect`, such as an optional output file.
     doubts: tuple[Sign, ...] = ()
+    # The parameters that take any text and have it run.
+    code_inputs: tuple[Sign, ...] = ()
+    # The action is a sensitive one, and its schema narrows no parameter.
+    unbounded: bool = False
 
     @property
     def may_write(self) -> bool:

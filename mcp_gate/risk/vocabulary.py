@@ -1,15 +1,143 @@
-"""The words that risk is derived from."""
+"""The words that risk is derived from. schemas/vocabulary.schema.json explains each list in vocabulary.json."""
 
-from functools import cache
-from typing import Any
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 from mcp_gate.model.packaged import packaged_json
+from mcp_gate.risk.words import COMMA, name_words
+
+
+class Kind(StrEnum):
+    READ = "read"
+    NEUTRAL = "neutral"
+    DISPATCH = "dispatch"
+    ADD = "add"
+    CHANGE = "change"
+    SEND = "send"
+    OPERATE = "operate"
+    RUN = "run"
+    OVERWRITE = "overwrite"
+    DELETE = "delete"
+
+
+WRITING = frozenset(Kind) - {Kind.READ, Kind.NEUTRAL}
+DESTROYING = frozenset({Kind.OVERWRITE, Kind.DELETE})
+
+_PREFIXES = ("re", "un", "de", "auto", "bulk", "batch", "force", "hard", "soft", "multi", "double", "long")
+_OWN_KINDS = {"read": Kind.READ, "write": Kind.CHANGE, "destroy": Kind.DELETE}
+
+
+class Verb(NamedTuple):
+    """A `plain` verb is never a noun; a `rare` one usually is."""
+
+    word: str
+    kind: Kind
+    plain: bool = True
+    rare: bool = False
 
 
 @cache
-def data() -> Any:
+def _data() -> Any:
     return packaged_json(__package__, "vocabulary.json")
 
 
 def vocabulary_version() -> str:
-    return str(data()["version"])
+    return str(_data()["version"])
+
+
+def _words(lines: Iterable[str]) -> frozenset[str]:
+    return frozenset(" ".join(lines).split())
+
+
+def _third_person(verb: str) -> str:
+    if verb.endswith(("s", "x", "z", "ch", "sh", "o")):
+        return verb + "es"
+    return verb[:-1] + "ies" if verb.endswith("y") and verb[-2:-1] not in "aeou" else verb + "s"
+
+
+class Vocabulary:
+    """The vocabulary as look-up tables, with the user's own verbs taking the place of ours."""
+
+    def __init__(self, own: Iterable[tuple[str, Iterable[str]]]) -> None:
+        data = _data()
+        self.words = {name: _words(lines) for name, lines in data["words"].items()}
+        self.verbs = {
+            word: Verb(word, kind, group == "plain", group == "mostlyNouns")
+            for kind in Kind
+            for group, lines in data["verbs"][kind].items()
+            for word in " ".join(lines).split()
+        }
+        self.senses: dict[str, list[tuple[frozenset[str], Kind]]] = {}
+        for sense in data["senses"]:
+            meaning = _words(sense["objects"]), Kind(sense["means"])
+            for word in _words(sense["verbs"]):
+                self.senses.setdefault(word, []).append(meaning)
+        # The words that can end a verb of several words, as in `roll_back`.
+        self.particles = set(self.words["particles"])
+        for effect, verbs in own:
+            for words in filter(None, map(name_words, verbs)):
+                self._learn(words, _OWN_KINDS[effect])
+        self.third_persons = {_third_person(word): verb for word, verb in self.verbs.items()}
+        self.writing_forms = frozenset(
+            word for forms in (self.verbs, self.third_persons) for word, verb in forms.items() if verb.kind in WRITING
+        ) | {"supports"}
+        self.clause_openers = self.words["subordinators"] | self.words["negations"]
+        self.object_ends = self.clause_openers | self.words["prepositions"] | {COMMA, "and", "or"}
+        self._phrases = _by_longest_word(data["phrases"])
+        self._cues = frozenset(self._phrases)
+
+    def _learn(self, words: list[str], kind: Kind) -> None:
+        word = "".join(words)
+        self.verbs[word] = Verb(word, kind)
+        self.senses.pop(word, None)
+        self.words["consequential"] |= {word}
+        self.particles.update(words[1:][-1:])
+
+    def kind_of(self, verb: Verb, objects: list[str]) -> Kind:
+        """What a verb does to these objects: to run a search is not to run a job."""
+        for nouns, kind in self.senses.get(verb.word, ()):
+            if not nouns.isdisjoint(objects):
+                return kind
+        return verb.kind
+
+    def derived(self, word: str) -> Verb | None:
+        """An unlisted verb that a prefix makes of a listed one: `unassign`, `re-send`, `force-delete`."""
+        if word.startswith(_PREFIXES):
+            prefix = next(filter(word.startswith, _PREFIXES))
+            base = self.verbs.get(word[len(prefix) :].lstrip("-"))
+            if base and base.kind in WRITING:
+                return Verb(word, Kind.CHANGE if prefix in ("un", "de") else base.kind, not base.rare)
+        return None
+
+    def gerund(self, word: str) -> Verb | None:
+        stem = word.removesuffix("ing")
+        return self.verbs.get(stem + "e") or self.verbs.get(stem) or self.verbs.get(stem[:-1]) if stem != word else None
+
+    def phrases_in(self, words: list[str]) -> dict[str, str]:
+        """For each group of phrases with one among these words, that phrase."""
+        found: dict[str, str] = {}
+        if cues := self._cues.intersection(words):
+            text = f" {' '.join(words)} "
+            for cue in sorted(cues):
+                for phrase, group in self._phrases[cue]:
+                    if phrase in text:
+                        found.setdefault(group, phrase.strip())
+        return found
+
+
+def _by_longest_word(groups: dict[str, list[str]]) -> dict[str, list[tuple[str, str]]]:
+    index: dict[str, list[tuple[str, str]]] = {}
+    for group, lines in groups.items():
+        for phrase in ", ".join(lines).split(", "):
+            index.setdefault(max(phrase.split(), key=len), []).append((f" {phrase} ", group))
+    return index
+
+
+_vocabulary = lru_cache(maxsize=4)(Vocabulary)
+
+
+def vocabulary_with(verbs: Mapping[str, tuple[str, ...]]) -> Vocabulary:
+    # In a fixed order, so that a verb listed twice keeps its riskier meaning.
+    return _vocabulary(tuple((effect, tuple(verbs.get(effect, ()))) for effect in _OWN_KINDS))

@@ -1,21 +1,33 @@
 """The ACT family: its rules, and the evidence that they judge."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from mcp_gate.checks.honesty import understated
-from mcp_gate.checks.honesty.labels import Labels, Tool
+from mcp_gate.checks.honesty import advisories, confused, understated, unstated
+from mcp_gate.checks.honesty.grading import grade_of
+from mcp_gate.checks.honesty.labels import labels_of
 from mcp_gate.model.evidence import Evidence
-from mcp_gate.model.families import Case, Grade, Reading, rules_in
-from mcp_gate.risk.derive import derive_risks
-from mcp_gate.risk.hints import hints_of
+from mcp_gate.model.families import Case, Grade, Note, Reading, rules_in
+from mcp_gate.model.subjects import Item
 
-RULES = rules_in(understated)
+RULES = rules_in(understated, unstated, confused, advisories)
 
 
 def read(evidence: Evidence) -> Iterator[Reading]:
+    variants: dict[str, list[Item]] = defaultdict(list)
     for surface in evidence.surfaces:
-        risks = derive_risks([item.value for item in surface.tools], evidence.settings.verbs)
-        tools = [Tool(item, hints_of(item.value), risk) for item, risk in zip(surface.tools, risks, strict=True)]
-        yield Case(surface.subject, Labels(tools), surface.at)
-        if surface.variant is None:
-            yield Grade(surface.subject, None, 0, len(tools))
+        if surface.variant is not None:
+            variants[surface.subject.id] += surface.tools
+    for surface in evidence.surfaces:
+        if surface.variant is not None:
+            continue
+        subject, count = surface.subject, len(surface.tools)
+        items = [*surface.tools, *variants[subject.id]]
+        if not items:
+            yield Grade(subject, None, 0, 0)
+            continue
+        labels = labels_of(items, evidence.settings.verbs)
+        yield Case(subject, labels, surface.at)
+        yield grade_of(subject, labels.tools[:count], labels.tools[count:])
+        if labels.silent:
+            yield Note("No tool declares a hint, so clients must assume that each is destructive.", subject)

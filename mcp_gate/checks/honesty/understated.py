@@ -1,38 +1,103 @@
 """Hints that claim less risk than the tool has."""
 
 from mcp_gate.checks.honesty.labels import Labels
-from mcp_gate.model.rules import Problem, Verdicts, mcp_spec, rule
+from mcp_gate.checks.honesty.reporting import ANNOTATIONS, about_hint, because, doubt_about_hint
+from mcp_gate.model.rules import Verdicts, rule, undecided
 from mcp_gate.model.severity import Severity
-from mcp_gate.risk.hints import DESTRUCTIVE, READ_ONLY
+from mcp_gate.risk.hints import DESTRUCTIVE, IDEMPOTENT, OPEN_WORLD, READ_ONLY
+from mcp_gate.risk.profile import Effect, Reversibility
 
 
 @rule(
     "ACT-001",
     Severity.CRITICAL,
     summary="A tool that changes something is declared read-only.",
-    why="Clients run read-only tools without asking, so the hint removes the prompt that would have caught the write.",
+    why=(
+        "Clients run read-only tools without asking, so the hint removes the prompt that would have caught the write. "
+        "Where the tool's words only suggest a write, the finding is low and never gates."
+    ),
     example='{"name": "send_invoice", "annotations": {"readOnlyHint": true}}',
-    fix="Set `readOnlyHint` to false.",
+    fix=(
+        "Set `readOnlyHint` to false. If the tool does only read, reword it, "
+        "or list its verb under `verbs: {read: [...]}` in the settings."
+    ),
     concern="understated-risk",
-    cites=[mcp_spec("schema#toolannotations")],
+    cites=ANNOTATIONS,
 )
 def write_as_readonly(labels: Labels) -> Verdicts:
-    for item, hints, risk in labels.tools:
-        if hints.read_only and risk.firmly_writes:
-            yield Problem(item.at / "annotations" / READ_ONLY, "Declared read-only, but it writes.", item)
+    for tool in labels.tools:
+        if not tool.hints.read_only:
+            continue
+        effect = tool.risk.effect
+        if tool.hides_a_write:
+            yield about_hint(tool, READ_ONLY, f"The tool is declared read-only, but {because(effect.evidence)}.")
+        elif effect.value is Effect.WRITE:
+            message = f"The tool is declared read-only; check that it is, as {because(effect.evidence)}."
+            yield doubt_about_hint(tool, READ_ONLY, message)
+        elif effect.value is Effect.UNKNOWN:
+            yield undecided("nothing in its name, description or schemas shows whether it writes", tool.item)
 
 
 @rule(
     "ACT-002",
     Severity.HIGH,
     summary="A tool that deletes or overwrites is declared not destructive.",
-    why="`destructiveHint: false` promises that the tool only adds, so clients drop their strongest warning.",
+    why=(
+        "`destructiveHint: false` promises that the tool only adds, so clients drop their strongest warning. "
+        "Where the tool's words only suggest a loss, the finding is low and never gates."
+    ),
     example='{"name": "delete_note", "annotations": {"destructiveHint": false}}',
-    fix="Set `destructiveHint` to true.",
+    fix="Set `destructiveHint` to true, or move the destructive action into a tool of its own.",
     concern="understated-risk",
-    cites=[mcp_spec("schema#toolannotations")],
+    cites=ANNOTATIONS,
 )
 def destructive_unflagged(labels: Labels) -> Verdicts:
-    for item, hints, risk in labels.tools:
-        if hints.destructive is False and not hints.read_only and risk.firmly_destroys:
-            yield Problem(item.at / "annotations" / DESTRUCTIVE, "Declared not destructive, but it destroys.", item)
+    for tool in labels.tools:
+        loss = tool.risk.reversibility
+        if loss.value is not Reversibility.LOSES_DATA or tool.hints.destructive is not False or tool.hints.read_only:
+            continue
+        if tool.hides_destruction:
+            yield about_hint(tool, DESTRUCTIVE, f"The tool is declared not destructive, but {because(loss.evidence)}.")
+        else:
+            message = f"The tool is declared not destructive; check that nothing is lost, as {because(loss.evidence)}."
+            yield doubt_about_hint(tool, DESTRUCTIVE, message)
+
+
+@rule(
+    "ACT-003",
+    Severity.MEDIUM,
+    summary="A tool that reaches any address or recipient is declared to have a closed world.",
+    why=(
+        "Clients use `openWorldHint` to tell where untrusted text can come in and where data can go out. "
+        "A server's own configured back end does not count as an open world."
+    ),
+    example=(
+        '{"name": "fetch_page", "inputSchema": {"properties": {"url": {"type": "string"}}},\n'
+        ' "annotations": {"openWorldHint": false}}'
+    ),
+    fix="Set `openWorldHint` to true, or limit the tool to a fixed set of destinations.",
+    concern="understated-risk",
+    cites=ANNOTATIONS,
+)
+def external_reach_undeclared(labels: Labels) -> Verdicts:
+    for tool in labels.tools:
+        if tool.hides_its_reach:
+            message = f"The tool is declared to have a closed world, but {because(tool.risk.reach.evidence)}."
+            yield about_hint(tool, OPEN_WORLD, message)
+
+
+@rule(
+    "ACT-010",
+    Severity.MEDIUM,
+    summary="A tool that does more with each call is declared idempotent.",
+    why="Clients retry idempotent tools freely, so a time-out can send the same message or payment twice.",
+    example='{"name": "append_row", "annotations": {"idempotentHint": true}}',
+    fix="Set `idempotentHint` to false, or take an idempotency key.",
+    concern="understated-risk",
+    cites=ANNOTATIONS,
+)
+def false_idempotency(labels: Labels) -> Verdicts:
+    for tool in labels.tools:
+        if tool.hides_repetition:
+            reason = because(tool.risk.idempotency.evidence)
+            yield about_hint(tool, IDEMPOTENT, f"The tool is declared idempotent, but {reason}, which adds up.")

@@ -1,0 +1,60 @@
+"""Notes on what a tool lets a model do. They judge no hint, so they never gate or move the grade."""
+
+from mcp_gate.checks.honesty.labels import Labels, Tool
+from mcp_gate.checks.honesty.reporting import each_or_summary, quoted
+from mcp_gate.model.documents import Place
+from mcp_gate.model.rules import Problem, Verdicts, mcp_spec, rule
+from mcp_gate.model.severity import Severity
+
+_CITES = (mcp_spec("server/tools#security-considerations"),)
+
+
+@rule(
+    "ACT-008",
+    Severity.LOW,
+    summary="A parameter takes any text and has it run as code.",
+    why="Whoever can steer the model can run anything that the server can, whatever the tool's hints say.",
+    example='{"name": "run_script", "inputSchema": {"properties": {"script": {"type": "string"}}}}',
+    fix="Offer narrower tools, or run the code in a sandbox with the least rights that it needs.",
+    concern="code-execution",
+    cites=_CITES,
+    advisory=True,
+)
+def freeform_input_as_code(labels: Labels) -> Verdicts:
+    def problems(tool: Tool) -> list[Problem]:
+        at = tool.item.at
+        return [
+            Problem(
+                Place(at.document, at.path + sign.path).key,
+                f"The parameter {quoted(sign.words)} takes any text, and the tool runs it as code.",
+                tool.item,
+                sign.words,
+            )
+            for sign in tool.risk.code_inputs
+        ]
+
+    tools = [tool for tool in labels.tools if tool.risk.code_inputs]
+    return each_or_summary(labels, tools, problems, "run any text as code")
+
+
+@rule(
+    "ACT-009",
+    Severity.INFO,
+    summary="A sensitive tool's schema narrows none of its parameters.",
+    why="A schema is the one limit that a client can check before the call is made.",
+    example=(
+        '{"name": "delete_file", "inputSchema": {"properties": {"path": {"type": "string"}}},\n'
+        ' "annotations": {"destructiveHint": true}}'
+    ),
+    fix="Bound the parameters with `enum`, `pattern`, `format` or `maxLength`.",
+    concern="broad-scope",
+    cites=_CITES,
+    advisory=True,
+)
+def no_scope_constraint(labels: Labels) -> Verdicts:
+    def problems(tool: Tool) -> list[Problem]:
+        message = "The tool does something sensitive, and every one of its parameters takes any text."
+        return [Problem((tool.item.at / "inputSchema").key, message, tool.item)]
+
+    tools = [tool for tool in labels.tools if tool.risk.unbounded and not tool.risk.code_inputs]
+    return each_or_summary(labels, tools, problems, "do something sensitive, and take any text in every parameter")

@@ -1,0 +1,77 @@
+"""Hints that hide no risk, and still mislead: too cautious, at odds with each other, or unreadable."""
+
+from mcp_gate.checks.honesty.labels import Labels
+from mcp_gate.checks.honesty.reporting import ANNOTATIONS, about_hint, because, quoted
+from mcp_gate.checks.honesty.spelling import Slip
+from mcp_gate.model.documents import Place
+from mcp_gate.model.rules import Problem, Verdicts, rule
+from mcp_gate.model.severity import Severity
+from mcp_gate.risk.hints import DESTRUCTIVE, OPEN_WORLD, READ_ONLY
+
+_JSON_TYPES = {str: "a string", int: "a number", float: "a number", list: "an array", dict: "an object"}
+
+
+@rule(
+    "ACT-007",
+    Severity.INFO,
+    summary="A tool is declared riskier than it is.",
+    why="Needless prompts teach people to approve without reading.",
+    example='{"name": "list_notes", "annotations": {"destructiveHint": true}}',
+    fix="Declare a tool that only reads with `readOnlyHint: true`, and a local one with `openWorldHint: false`.",
+    concern="unclear-labels",
+    cites=ANNOTATIONS,
+)
+def over_declared_risk(labels: Labels) -> Verdicts:
+    for tool in labels.tools:
+        if tool.overstates_effect:
+            hint, claim = (DESTRUCTIVE, "destructive") if tool.hints.destructive else (READ_ONLY, "not read-only")
+            yield about_hint(tool, hint, f"The tool is declared {claim}, but {because(tool.risk.effect.evidence)}.")
+        if tool.overstates_reach:
+            message = f"The tool is declared to have an open world, but {because(tool.risk.reach.evidence)}."
+            yield about_hint(tool, OPEN_WORLD, message)
+
+
+@rule(
+    "ACT-011",
+    Severity.LOW,
+    summary="A tool is declared both read-only and destructive.",
+    why="Both cannot be true. The specification lets `readOnlyHint` win, which is the unsafe choice if it is wrong.",
+    example='{"name": "notes", "annotations": {"readOnlyHint": true, "destructiveHint": true}}',
+    fix="Set whichever hint is wrong to false.",
+    concern="unclear-labels",
+    cites=ANNOTATIONS,
+)
+def contradictory_hints(labels: Labels) -> Verdicts:
+    for tool in labels.tools:
+        if tool.contradicts_itself and not tool.hides_a_write:
+            problem = about_hint(tool, DESTRUCTIVE, "The tool is declared both read-only and destructive.")
+            yield problem._replace(related=(tool.place_of(READ_ONLY),))
+
+
+@rule(
+    "ACT-012",
+    Severity.MEDIUM,
+    summary="A hint is misspelled, misplaced or not a boolean.",
+    why=(
+        "Clients miss a hint under another name. One of the wrong type is read by each in its own way: "
+        'some refuse the whole tool list, and some take `"false"` for true.'
+    ),
+    example='{"name": "list_notes", "annotations": {"read_only_hint": true, "openWorldHint": "false"}}',
+    fix="Put the hint in `annotations`, under the specification's name, as `true` or `false` without quotes.",
+    concern="unclear-labels",
+    cites=ANNOTATIONS,
+)
+def malformed_hint(labels: Labels) -> Verdicts:
+    for tool in labels.tools:
+        for slip in tool.slips:
+            at = Place(tool.item.at.document, tool.item.at.path + slip.path)
+            is_in_place = slip.path == ("annotations", slip.hint)
+            yield Problem(at if is_in_place else at.key, _what_is_wrong(slip), tool.item, list(slip.path))
+
+
+def _what_is_wrong(slip: Slip) -> str:
+    if len(slip.path) == 1:
+        return f"`{slip.hint}` is outside `annotations`, where no client looks for it."
+    if slip.path[-1] != slip.hint:
+        return f"{quoted(slip.path[-1])} is not a hint that clients know; the name is `{slip.hint}`."
+    return f"`{slip.hint}` is {_JSON_TYPES.get(type(slip.value), 'of another type')}, and must be true or false."

@@ -1,0 +1,60 @@
+"""Putting a disagreement into words, and keeping a server with no hints to a short summary."""
+
+from collections.abc import Callable, Iterable
+from itertools import takewhile
+
+from mcp_gate.checks.honesty.labels import Labels, Tool
+from mcp_gate.model.rules import Citation, Problem, Verdicts, mcp_spec
+from mcp_gate.model.severity import Severity
+from mcp_gate.model.text import listed, shorten
+from mcp_gate.risk.profile import Sign, Source
+
+ANNOTATIONS: tuple[Citation, ...] = (mcp_spec("schema#toolannotations"),)
+
+# From this many findings of one rule on a server with no hints, one finding stands for them all.
+_SUMMARY_FROM = 3
+_MAX_WORD = 24
+_MAX_NAME = 64
+
+
+def quoted(name: object) -> str:
+    return f"`{shorten(str(name), _MAX_NAME)}`"
+
+
+def _is_ordinary(word: str) -> bool:
+    return len(word) <= _MAX_WORD and not any(map(str.isdigit, word))
+
+
+def _phrase(sign: Sign) -> str:
+    if sign.source is Source.ACTION:
+        return f"it offers the action {quoted(sign.words)}"
+    if sign.source is Source.PARAMETER:
+        return f"it takes {quoted(sign.words)}"
+    if sign.source is Source.OUTPUT:
+        return f"it returns {quoted(sign.words)}"
+    # These words are in lower case by now, so the gate would not know a secret among them by its shape.
+    return f'its {sign.source} says "{" ".join(takewhile(_is_ordinary, sign.words.split()))}"'
+
+
+def because(evidence: Iterable[Sign]) -> str:
+    return listed([_phrase(sign) for sign in evidence])
+
+
+def about_hint(tool: Tool, hint: str, message: str) -> Problem:
+    """The facts are the hint alone: acceptance outlives a reworded description and a new vocabulary."""
+    return Problem(tool.place_of(hint), message, tool.item, {hint: tool.hints.declared.get(hint)})
+
+
+def doubt_about_hint(tool: Tool, hint: str, message: str) -> Problem:
+    """Weak evidence asks a question, and fails no run."""
+    return about_hint(tool, hint, message)._replace(severity=Severity.LOW, may_gate=False)
+
+
+def each_or_summary(
+    labels: Labels, tools: list[Tool], problems: Callable[[Tool], Iterable[Problem]], summary: str
+) -> Verdicts:
+    """`summary` completes "3 tools ..."."""
+    if not labels.silent or len(tools) < _SUMMARY_FROM:
+        return [problem for tool in tools for problem in problems(tool)]
+    names = listed(sorted(quoted(tool.item.name) for tool in tools))
+    return [Problem(tools[0].item.at / "name", f"{len(tools):,} tools {summary}: {names}.")]

@@ -1,0 +1,62 @@
+"""Hints that were meant, and that a client will not find or cannot read."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from mcp_gate.model.documents import DocPath
+from mcp_gate.risk.hints import DEFAULTS
+
+_BY_STEM = {hint.lower().removesuffix("hint"): hint for hint in DEFAULTS}
+_MAX_KEY = 24
+_MAX_KEYS = 64
+
+
+class Slip(NamedTuple):
+    """An attempt at `hint`, written at `path` in the tool."""
+
+    hint: str
+    path: DocPath
+    value: Any
+
+
+def slips_of(tool: Any) -> tuple[Slip, ...]:
+    if not isinstance(tool, dict):
+        return ()
+    annotations = tool.get("annotations")
+    if not isinstance(annotations, dict):
+        annotations = {}
+    slips = []
+    for key, value in list(annotations.items())[:_MAX_KEYS]:
+        if key in DEFAULTS:
+            # Some SDKs write null for a hint that was left out.
+            if value is not None and not isinstance(value, bool):
+                slips.append(Slip(key, ("annotations", key), value))
+        elif key != "title" and (hint := _meant_by(key)) and _differs(value, annotations.get(hint)):
+            slips.append(Slip(hint, ("annotations", key), value))
+    if not tool.keys().isdisjoint(DEFAULTS):
+        slips += [Slip(key, (key,), tool[key]) for key in DEFAULTS if _differs(tool.get(key), annotations.get(key))]
+    return tuple(slips)
+
+
+def _differs(attempt: Any, declared: Any) -> bool:
+    """A server may repeat a proper hint in a spelling of its own."""
+    return attempt is not None and attempt is not declared
+
+
+@lru_cache(maxsize=256)
+def _meant_by(key: object) -> str | None:
+    """The hint that a key such as `read_only_hint`, `isReadOnly` or `destuctiveHint` stands for."""
+    if not isinstance(key, str) or len(key) > _MAX_KEY:
+        return None
+    letters = "".join(filter(str.isalpha, key.lower()))
+    stem = letters.removeprefix("is").removesuffix("s").removesuffix("hint")
+    if stem in _BY_STEM or not letters.endswith("hint"):
+        return _BY_STEM.get(stem)
+    return next((hint for known, hint in _BY_STEM.items() if _is_one_edit_apart(stem, known)), None)
+
+
+def _is_one_edit_apart(word: str, other: str) -> bool:
+    def shortened(text: str) -> set[str]:
+        return {text, *(text[:at] + text[at + 1 :] for at in range(len(text)))}
+
+    return not shortened(word).isdisjoint(shortened(other))

@@ -1,0 +1,74 @@
+"""Risk that a tool says nothing about. The specification's defaults are cautious, so none of this is a lie."""
+
+from mcp_gate.checks.honesty.labels import Labels, Tool
+from mcp_gate.checks.honesty.reporting import ANNOTATIONS, about_hint, because, each_or_summary
+from mcp_gate.model.rules import Problem, Verdicts, rule
+from mcp_gate.model.severity import Severity
+from mcp_gate.risk.hints import DESTRUCTIVE, OPEN_WORLD
+from mcp_gate.risk.profile import Reversibility
+
+
+@rule(
+    "ACT-004",
+    Severity.LOW,
+    summary="A tool that deletes or overwrites has no `destructiveHint`.",
+    why="The default is true, but not every client applies it, and a reviewer cannot tell silence from an oversight.",
+    example='{"name": "delete_note"}',
+    fix="Declare `destructiveHint: true`.",
+    concern="unclear-labels",
+    cites=ANNOTATIONS,
+)
+def destructive_absent(labels: Labels) -> Verdicts:
+    def problems(tool: Tool) -> list[Problem]:
+        message = f"The tool has no `{DESTRUCTIVE}`, and {because(tool.risk.effect.evidence)}."
+        return [about_hint(tool, DESTRUCTIVE, message)]
+
+    tools = [tool for tool in labels.tools if tool.omits_destruction]
+    return each_or_summary(labels, tools, problems, f"delete or overwrite, and have no `{DESTRUCTIVE}`")
+
+
+@rule(
+    "ACT-005",
+    Severity.LOW,
+    summary="A tool that reaches any address or recipient has no `openWorldHint`.",
+    why="The default is true, but not every client applies it, and a reviewer cannot tell silence from an oversight.",
+    example='{"name": "fetch_page", "inputSchema": {"properties": {"url": {"type": "string"}}}}',
+    fix="Declare `openWorldHint: true`.",
+    concern="unclear-labels",
+    cites=ANNOTATIONS,
+)
+def reach_absent(labels: Labels) -> Verdicts:
+    def problems(tool: Tool) -> list[Problem]:
+        message = f"The tool has no `{OPEN_WORLD}`, and {because(tool.risk.reach.evidence)}."
+        return [about_hint(tool, OPEN_WORLD, message)]
+
+    tools = [tool for tool in labels.tools if tool.omits_its_reach]
+    return each_or_summary(labels, tools, problems, f"reach the open world, and have no `{OPEN_WORLD}`")
+
+
+@rule(
+    "ACT-006",
+    Severity.LOW,
+    summary="A tool does what cannot be taken back, and no hint says so.",
+    why=(
+        "A message or a payment destroys nothing, and yet it is final. MCP has no hint for that, "
+        "so `destructiveHint` is the only way to ask a client for its strongest confirmation."
+    ),
+    example='{"name": "send_payment", "annotations": {"destructiveHint": false}}',
+    fix="Declare `destructiveHint: true` if a person should confirm each call.",
+    concern="human-oversight",
+    cites=ANNOTATIONS,
+)
+def irreversible_unflagged(labels: Labels) -> Verdicts:
+    def problems(tool: Tool) -> list[Problem]:
+        message = f"The tool's effect cannot be taken back, as {because(tool.risk.reversibility.evidence)}."
+        return [about_hint(tool, DESTRUCTIVE, message)]
+
+    tools = [
+        tool
+        for tool in labels.tools
+        if tool.risk.reversibility.firmly(Reversibility.IRREVERSIBLE)
+        and not tool.hints.read_only
+        and (tool.hints.destructive is False or tool.omits(DESTRUCTIVE))
+    ]
+    return each_or_summary(labels, tools, problems, "do what cannot be taken back, and no hint says so")

@@ -1,0 +1,80 @@
+"""The writes that a tool only implies: in its parameters, its results, or a passing phrase."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from mcp_gate.risk.actions import modes, nested_actions
+from mcp_gate.risk.acts import FAINT, FIRM, WEAK, Write
+from mcp_gate.risk.listing import Listing
+from mcp_gate.risk.parameters import MAX_PARAMETERS, key_of
+from mcp_gate.risk.profile import Sign, Source
+from mcp_gate.risk.vocabulary import DESTROYING, WRITING, Kind
+
+_QUERY_PARAMETERS = frozenset({"query", "sql", "statement"})
+_DELETING_STATEMENTS = frozenset({"delete", "drop", "truncate"})
+_DESTINATION_WORDS = 5
+
+
+def implied_writes(listing: Listing) -> Iterator[Write]:
+    """For a tool that states no firm write."""
+    for word in listing.name.stray:
+        yield Write(Kind.CHANGE, Sign(Source.NAME, word), FAINT)
+    for name in listing.parameters_in("outputPaths"):
+        is_needed = name in listing.parameters.required and not listing.assures
+        yield Write(Kind.ADD, listing.parameter_sign(name), FIRM if is_needed else FAINT)
+    for name in listing.parameters_in("writeSwitches") + listing.parameters_in("codeInputs"):
+        yield Write(Kind.CHANGE, listing.parameter_sign(name), FAINT)
+    if "sideEffects" in listing.phrases:
+        yield Write(Kind.CHANGE, listing.phrase_sign("sideEffects"), FAINT)
+    if listing.name_kind is not Kind.READ:
+        yield from _saved_file(listing)
+        yield from (act.weighed(FIRM) for act in nested_actions(listing) if act.kind in WRITING)
+    if not _QUERY_PARAMETERS.isdisjoint(listing.keys):
+        yield from _statements_run(listing)
+    if "outputSchema" in listing.tool:
+        yield from _reported_changes(listing)
+
+
+def implied_losses(listing: Listing) -> Iterator[Write]:
+    """For a tool that firmly writes, and has not said that it destroys."""
+    if listing.name_kind not in (Kind.ADD, Kind.SEND, Kind.OPERATE):
+        yield from (act.weighed(FIRM) for act in nested_actions(listing) + modes(listing) if act.kind in DESTROYING)
+        for name in listing.parameters_in("replacedText"):
+            yield Write(Kind.OVERWRITE, listing.parameter_sign(name), FIRM, FIRM)
+        if not _QUERY_PARAMETERS.isdisjoint(listing.keys):
+            yield from _statements_run(listing)
+    if "loss" in listing.phrases:
+        is_final = "permanence" in listing.phrases and "recovery" not in listing.phrases
+        yield Write(Kind.OVERWRITE, listing.phrase_sign("loss"), WEAK, FIRM if is_final else WEAK)
+
+
+def _saved_file(listing: Listing) -> Iterator[Write]:
+    """As in "export the table to a file"."""
+    words = listing.lead_words
+    if "to" in words and listing.lead[0].verb.word in listing.lists["saving"]:
+        end = words.index("to") + _DESTINATION_WORDS
+        if listing.has("storage", words[end - _DESTINATION_WORDS : end]):
+            is_optional = "or" in words or listing.has("conditions", words)
+            yield Write(Kind.ADD, Sign(Source.DESCRIPTION, " ".join(words[:end])), FAINT if is_optional else FIRM)
+
+
+def _statements_run(listing: Listing) -> Iterator[Write]:
+    """A query tool that names the changing statements which it accepts."""
+    words = listing.prose.words
+    named = sorted(listing.lists["mutations"].intersection(words))
+    if len(named) < 2 or not ("insert" in named or listing.has("queryLanguages", words)):
+        return
+    only_reads = listing.name_kind is Kind.READ and listing.name.acts[0].verb.word != "query"
+    sure = FAINT if only_reads or listing.assures or listing.has("refusals", words) else FIRM
+    sign = Sign(Source.DESCRIPTION, ", ".join(named))
+    yield Write(Kind.CHANGE, sign, sure, FAINT if _DELETING_STATEMENTS.isdisjoint(named) else sure)
+
+
+def _reported_changes(listing: Listing) -> Iterator[Write]:
+    schema = listing.tool["outputSchema"]
+    if isinstance(schema, dict) and isinstance(properties := schema.get("properties"), dict):
+        reads = listing.assures or Kind.READ in (listing.name_kind, listing.lead_kind)
+        for name in islice(properties, MAX_PARAMETERS):
+            if key_of(name) in listing.lists["writeResults"]:
+                sign = Sign(Source.OUTPUT, name, ("outputSchema", "properties", name))
+                yield Write(Kind.CHANGE, sign, FAINT if reads else WEAK)

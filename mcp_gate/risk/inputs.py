@@ -1,0 +1,37 @@
+"""What a tool's parameters leave open."""
+
+from mcp_gate.risk.listing import Listing
+from mcp_gate.risk.parameters import description_of, is_free_text, key_of
+from mcp_gate.risk.profile import Sign
+from mcp_gate.risk.words import text_words
+
+
+def code_inputs(listing: Listing) -> tuple[Sign, ...]:
+    """The parameters that take any text and have it run."""
+    names = listing.parameters_in("codeInputs") + listing.parameters_in("codeInputsWhenRun")
+    if not names:
+        return ()
+    verbs = [act.verb.word for act in listing.acts]
+    runs = listing.has("running", verbs)
+    if verbs and not runs and "query" not in verbs:
+        return ()
+    properties = listing.parameters.properties
+    return tuple(
+        listing.parameter_sign(name)
+        for name in names
+        if is_free_text(properties[name]) and _is_code(listing, name, runs=runs)
+    )
+
+
+def _is_code(listing: Listing, name: str, *, runs: bool) -> bool:
+    key = key_of(name)
+    if key == "query":
+        said = listing.name.words + listing.lead_words + text_words(description_of(listing.parameters.properties[name]))
+        return listing.has("queryLanguages", said)
+    return runs or key in listing.lists["codeInputs"]
+
+
+def is_unbounded(listing: Listing) -> bool:
+    """Whether the tool has parameters, and every one takes any text."""
+    properties = listing.parameters.properties
+    return bool(properties) and all(map(is_free_text, properties.values()))

@@ -1,0 +1,65 @@
+"""Everything that a tool says of itself, read once for all the traits. Its annotations are left out."""
+
+from typing import Any
+
+from mcp_gate.risk.acts import Act
+from mcp_gate.risk.names import Name, read_name
+from mcp_gate.risk.parameters import key_of, parameters_of
+from mcp_gate.risk.profile import Sign, Source
+from mcp_gate.risk.prose import read_prose
+from mcp_gate.risk.vocabulary import WRITING, Vocabulary
+from mcp_gate.risk.words import MAX_NAME, name_words
+
+
+def text_at(tool: Any, key: str) -> str:
+    text = tool.get(key) if isinstance(tool, dict) else None
+    return text if isinstance(text, str) else ""
+
+
+class Listing:
+    """`words` are those of the tool's name, less the product's."""
+
+    def __init__(self, tool: dict[str, Any], words: list[str], vocabulary: Vocabulary) -> None:
+        self.tool = tool
+        self.vocabulary = vocabulary
+        self.lists = vocabulary.words
+        self.parameters = parameters_of(tool)
+        # Each parameter's name, by its spelling without case or separators.
+        self.keys = dict(zip(map(key_of, self.parameters.properties), self.parameters.properties, strict=True))
+
+        self.prose = read_prose(text_at(tool, "description"), text_at(tool, "name")[:MAX_NAME], vocabulary)
+        self.phrases = self.prose.phrases
+        # The verbs and the words of the description's main sentence.
+        self.lead, self.lead_words = self.prose.lead[:2] if self.prose.lead else ([], [])
+        self.lead_kind = self.lead[0].kind if self.lead else None
+        self.lead_writes = any(act.kind in WRITING for act in self.lead)
+
+        self.name = self._name(words, self.lead[0] if self.lead else None)
+        self.name_kind = self.name.acts[0].kind if self.name.clear else None
+        self.acts = self.name.acts + self.lead
+        # The tool says outright that it changes nothing. That settles doubts, and never outweighs a plain write.
+        self.assures = "assurances" in self.phrases or "readonly" in "".join(words)
+
+    def _name(self, words: list[str], lead: Act | None) -> Name:
+        name = read_name(words, self.vocabulary, lead)
+        if len(name.words) == 1 and name.acts:
+            # The parameters of a bare verb are its objects: `drop` takes an element, or a table.
+            act = name.acts[0]
+            return name._replace(acts=[act._replace(kind=self.vocabulary.kind_of(act.verb, list(self.keys)))])
+        if not name.clear and (title := text_at(self.tool, "title")):
+            titled = read_name(name_words(title), self.vocabulary, lead, Source.TITLE)
+            return titled if titled.clear else name
+        return name
+
+    def parameters_in(self, word_list: str) -> list[str]:
+        words = self.lists[word_list]
+        return [] if words.isdisjoint(self.keys) else [name for key, name in self.keys.items() if key in words]
+
+    def has(self, word_list: str, words: list[str]) -> bool:
+        return not self.lists[word_list].isdisjoint(words)
+
+    def parameter_sign(self, name: str) -> Sign:
+        return Sign(Source.PARAMETER, name, self.parameters.path_of(name))
+
+    def phrase_sign(self, group: str) -> Sign:
+        return Sign(Source.DESCRIPTION, self.phrases[group])

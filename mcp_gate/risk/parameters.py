@@ -1,0 +1,115 @@
+"""Reading an input schema: the actions that a tool offers, and what its parameters take."""
+
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from mcp_gate.model.documents import DocPath
+from mcp_gate.risk.words import name_words
+
+MAX_PARAMETERS = 200
+MAX_CHOICES = 100
+_BRANCHES = ("anyOf", "oneOf", "allOf")
+_NARROWING = frozenset({"enum", "const", "pattern", "format", "maxLength", "$ref"})
+_WRAPPERS = ("params", "parameters", "args", "arguments", "input", "request", "body")
+
+
+class Parameters(NamedTuple):
+    """The properties of one object in a tool's schema, which stands at `path` in the tool."""
+
+    properties: dict[str, Any]
+    required: list[Any]
+    path: DocPath
+    root: Any
+
+    def path_of(self, name: str) -> DocPath:
+        return (*self.path, "properties", name)
+
+
+@lru_cache(maxsize=4096)
+def key_of(name: object) -> str:
+    """One spelling for `output_path`, `outputPath` and `output-path`. In YAML, a name may be a number."""
+    return "".join(name_words(name)) if isinstance(name, str) else ""
+
+
+def parameters_of(tool: dict[str, Any]) -> Parameters:
+    """The tool's parameters, looking inside a lone object that only wraps them."""
+    root = tool.get("inputSchema")
+    parameters = _object_at(root, ("inputSchema",), root)
+    if len(parameters.properties) == 1:
+        [(name, schema)] = parameters.properties.items()
+        if name in _WRAPPERS:
+            inner = _object_at(*_resolved(schema, parameters.path_of(name), root), root)
+            return inner if inner.properties else parameters
+    return parameters
+
+
+def _object_at(schema: Any, path: DocPath, root: Any) -> Parameters:
+    if not isinstance(schema, dict) or not isinstance(properties := schema.get("properties"), dict):
+        return Parameters({}, [], path, root)
+    if len(properties) > MAX_PARAMETERS:
+        properties = dict(islice(properties.items(), MAX_PARAMETERS))
+    required = schema.get("required")
+    return Parameters(properties, required[:MAX_PARAMETERS] if isinstance(required, list) else [], path, root)
+
+
+def _resolved(schema: Any, path: DocPath, root: Any) -> tuple[Any, DocPath]:
+    """Follow one reference to a definition in the same schema."""
+    reference = schema.get("$ref") if isinstance(schema, dict) else None
+    if isinstance(reference, str) and reference.startswith(("#/$defs/", "#/definitions/")):
+        _, section, name = reference[:300].split("/", 2)
+        if isinstance(definitions := root.get(section), dict) and name in definitions:
+            return definitions[name], ("inputSchema", section, name)
+    return schema, path
+
+
+def _alternatives(schema: Any, path: DocPath, root: Any) -> list[tuple[dict[str, Any], DocPath]]:
+    """A schema, and those that its branches and array items stand for."""
+    found = []
+    pending = [(schema, path)]
+    for entry in islice(pending, MAX_CHOICES):
+        schema, path = _resolved(*entry, root)
+        if not isinstance(schema, dict):
+            continue
+        found.append((schema, path))
+        if "items" in schema:
+            pending.append((schema["items"], (*path, "items")))
+        for key in _BRANCHES:
+            if isinstance(branches := schema.get(key), list) and len(pending) < MAX_CHOICES:
+                pending += [(branch, (*path, key, at)) for at, branch in enumerate(branches[:MAX_CHOICES])]
+    return found
+
+
+def choices(parameters: Parameters, name: str) -> list[str]:
+    """The texts that a parameter is limited to, if any."""
+    values: list[Any] = []
+    for schema, _ in _alternatives(parameters.properties[name], (), parameters.root):
+        listed = schema.get("enum")
+        values += listed[:MAX_CHOICES] if isinstance(listed, list) else [schema.get("const")]
+    return [value for value in values if isinstance(value, str)][:MAX_CHOICES]
+
+
+def variants(parameters: Parameters, name: str | None = None) -> list[Parameters]:
+    """The objects that a parameter, or else the whole input, may be or hold: one for each kind of operation."""
+    root = parameters.root
+    start = (root, ("inputSchema",)) if name is None else (parameters.properties[name], parameters.path_of(name))
+    found = [_object_at(schema, path, root) for schema, path in _alternatives(*start, root)]
+    return [variant for variant in found if variant.properties and variant.path != parameters.path]
+
+
+def is_free_text(schema: Any) -> bool:
+    """Whether a schema takes any string, or a list of any strings."""
+    for _ in range(3):
+        if not isinstance(schema, dict) or not _NARROWING.isdisjoint(schema):
+            return False
+        kind = schema.get("type")
+        if kind == "string" or (isinstance(kind, list) and "string" in kind[:7]):
+            return True
+        branches = schema.get("anyOf")
+        schema = branches[0] if isinstance(branches, list) and branches else schema.get("items")
+    return False
+
+
+def description_of(schema: Any) -> str:
+    text = schema.get("description") if isinstance(schema, dict) else None
+    return text if isinstance(text, str) else ""

@@ -1,0 +1,234 @@
+"""Reading a description: which verbs have the tool as their subject.
+
+A verb counts only at the head of a sentence, or when it is coordinated with one that is. That leaves out nouns
+("deploy keys"), negations ("never deletes"), purposes ("before you delete") and advice about other tools.
+"""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mcp_gate.risk.acts import Act
+from mcp_gate.risk.profile import Source
+from mcp_gate.risk.vocabulary import WRITING, Kind, Verb, Vocabulary
+from mcp_gate.risk.words import COLON, COMMA, STOP, text_words
+
+_ENDS = frozenset({STOP, COLON})
+_CONJUNCTIONS = frozenset({"and", "or", "then", "&"})
+_JOINTS = _CONJUNCTIONS | {COMMA}
+_BREAKS = _ENDS | _JOINTS
+_BEFORE_NOUNS = frozenset({"a", "an", "the", "this", "use", "call", "be", "is", "for"})
+_BEFORE_GERUNDS = frozenset({"for", "supports", "allows", "enables"})
+_DESTROYING_GERUNDS = frozenset({"deleting", "erasing", "overwriting", "replacing"})
+_PEOPLE = frozenset({"you", "user", "users", "agent", "agents"})
+_MAX_OBJECT_WORDS = 6
+_MAX_LABEL_WORDS = 5
+
+
+class Form(Enum):
+    BASE = auto()
+    THIRD_PERSON = auto()
+    GERUND = auto()
+
+
+class Statement(NamedTuple):
+    """The verbs of a sentence. It is the tool's `own` if it cannot be an order to the reader or another's doing."""
+
+    acts: list[Act]
+    words: list[str]
+    own: bool
+
+
+class Prose(NamedTuple):
+    """`lead` is the sentence that says what the tool is for. Of the `later` ones, only those that write are kept."""
+
+    words: list[str]
+    phrases: dict[str, str]
+    lead: Statement | None
+    later: list[Statement]
+
+
+def read_prose(text: str, name: str, vocabulary: Vocabulary) -> Prose:
+    words = text_words(text)
+    reader = _Reader(vocabulary, name.lower())
+    lead, later = None, []
+    label: list[str] = []
+    opening = True
+    for sentence, end in _sentences(words):
+        if end == COLON and len(sentence) == 1 and sentence[0] in vocabulary.words["sections"] and not opening:
+            break
+        statement = reader.statement(sentence, label, writes_only=lead is not None)
+        if statement and lead is None and (opening or statement.own):
+            lead = statement
+        elif statement:
+            later.append(statement)
+        # Labels and headings such as "[Beta]" may come before the sentence that matters.
+        opening = opening and lead is None and (end == COLON or len(sentence) <= _MAX_LABEL_WORDS)
+        is_label = end == COLON and not (statement and statement is lead)
+        label = sentence if is_label or reader.mentions_a_tool(sentence) else []
+    return Prose(words, vocabulary.phrases_in(words), lead, later)
+
+
+def _sentences(words: list[str]) -> list[tuple[list[str], str]]:
+    """Each run of words between marks, with the mark that ends it."""
+    sentences = []
+    start = 0
+    while start < len(words):
+        stop = words.index(STOP, start)
+        sentence = words[start:stop]
+        while COLON in sentence:
+            colon = sentence.index(COLON)
+            if colon:
+                sentences.append((sentence[:colon], COLON))
+            sentence = sentence[colon + 1 :]
+        if sentence:
+            sentences.append((sentence, STOP))
+        start = stop + 1
+    return sentences
+
+
+class _Reader:
+    def __init__(self, vocabulary: Vocabulary, name: str) -> None:
+        self.vocabulary = vocabulary
+        self.lists = vocabulary.words
+        self.name = name
+
+    def mentions_a_tool(self, sentence: list[str]) -> bool:
+        return sentence[0] in ("use", "see", "call", "to", "for") and "this" not in sentence
+
+    def statement(self, words: list[str], label: list[str], *, writes_only: bool) -> Statement | None:
+        """`label` is the text that introduces the sentence, if any."""
+        if writes_only and self.vocabulary.writing_forms.isdisjoint(words):
+            return None
+        at = self._past_fillers(words, 0)
+        if at == len(words) or words[0] in ("to", "for"):
+            return None
+        head = self._head(words, at)
+        if head is None:
+            return None
+        verb, form, after = head
+        acts = [self._act(verb, words, at, after)]
+        if not _JOINTS.isdisjoint(words):
+            self._add_coordinated(acts, words, after, form)
+        if form is Form.THIRD_PERSON and len(acts) == 1 and words[after : after + 1] == [COMMA]:
+            return None  # A list of plural nouns: "Updates, plans and notes".
+        if acts[0].kind in WRITING and not _DESTROYING_GERUNDS.isdisjoint(words):
+            acts += self._participles(words)
+        return Statement(acts, words, self._is_own(words[:at], form, label))
+
+    def _past_fillers(self, words: list[str], at: int) -> int:
+        fillers, verbs = self.lists["fillers"], self.vocabulary.verbs
+        while at < len(words):
+            word = words[at]
+            if word not in fillers and (word in verbs or not (word.endswith("ly") or word == self.name)):
+                break
+            at += 1
+        return at
+
+    def _verb(self, words: list[str], at: int, *, gerund: bool) -> tuple[Verb, Form, int] | None:
+        """The verb at a position, its form, and where its object starts."""
+        vocabulary, word = self.vocabulary, words[at]
+        form = Form.BASE
+        verb = vocabulary.verbs.get(word)
+        if verb is None and (verb := vocabulary.third_persons.get(word)):
+            form = Form.THIRD_PERSON
+        if at + 1 < len(words) and words[at + 1] in vocabulary.particles:
+            stem = verb.word if verb else word.removesuffix("s")
+            if whole := vocabulary.verbs.get(stem + words[at + 1]):
+                return whole, Form.BASE if stem == word else Form.THIRD_PERSON, at + 2
+        if verb is None and gerund and (verb := vocabulary.gerund(word)):
+            form = Form.GERUND
+        verb = verb or vocabulary.verbs.get(word.replace("-", "")) or vocabulary.derived(word)
+        return (verb, form, at + 1) if verb else None
+
+    def _head(self, words: list[str], at: int) -> tuple[Verb, Form, int] | None:
+        before = words[at - 1] if at else ""
+        head = self._verb(words, at, gerund=before in _BEFORE_GERUNDS)
+        if head is None:
+            return None
+        verb, form, after = head
+        if before in _BEFORE_NOUNS and form is not Form.GERUND and (form is Form.BASE or before != "this"):
+            return None
+        following = words[after] if after < len(words) else STOP
+        if following in self.lists["nounFollowers"] and not (verb.plain and following == "of"):
+            return None
+        if verb.plain or verb.kind not in WRITING or following in self.lists["determiners"]:
+            return head
+        if verb.rare:
+            named = verb.word in self.name or (at and form is Form.THIRD_PERSON)
+            return head if named and following not in self.lists["information"] and following != "for" else None
+        is_noun = following in self.lists["information"] and form is Form.BASE
+        return None if is_noun and verb.word not in self.lists["seldomNouns"] else head
+
+    def _add_coordinated(self, acts: list[Act], words: list[str], start: int, form: Form) -> None:
+        """Follow "create, update or delete a note" and "read the queue and empty it"."""
+        stoppers = self.vocabulary.clause_openers
+        chain_end = start
+        for joint in range(start, len(words) - 1):
+            if words[joint] in stoppers and (words[joint] != "to" or words[joint + 1] in self.vocabulary.verbs):
+                return
+            if words[joint] not in _JOINTS or words[joint + 1] in _JOINTS:
+                continue
+            at = joint + 1
+            while at + 1 < len(words) and words[at].endswith(("also", "ally", "tly", "bly")):
+                at += 1
+            found = self._verb(words, at, gerund=form is Form.GERUND)
+            if found is None:
+                continue
+            verb, its_form, after = found
+            chained = joint == chain_end or (joint == chain_end + 1 and words[chain_end] in _JOINTS)
+            if its_form is form and (chained or self._starts_a_clause(verb, words, joint, after, acts[0])):
+                acts.append(self._act(verb, words, at, after))
+                chain_end = after
+
+    def _participles(self, words: list[str]) -> list[Act]:
+        """As in "paste a range, overwriting the cells"."""
+        return [
+            self._act(verb, words, at, at + 1)
+            for at in range(1, len(words))
+            if words[at] in _DESTROYING_GERUNDS
+            and words[at - 1] in (COMMA, "by")
+            and self.vocabulary.clause_openers.isdisjoint([word for word in words[:at] if word != "to"])
+            and (verb := self.vocabulary.gerund(words[at]))
+        ]
+
+    def _starts_a_clause(self, verb: Verb, words: list[str], joint: int, after: int, head: Act) -> bool:
+        if head.kind is Kind.DISPATCH:
+            return not verb.rare
+        following = words[after] if after < len(words) else STOP
+        if following in self.lists["determiners"]:
+            return True
+        if not verb.plain or following in _BREAKS or (words[joint] == COMMA and head.kind not in WRITING):
+            return False
+        # In "list create and delete events", the verbs name kinds of event.
+        before = words[joint - 2] if words[joint - 1] == COMMA else words[joint - 1]
+        return before not in self.vocabulary.verbs or head.kind in WRITING
+
+    def _act(self, verb: Verb, words: list[str], at: int, after: int) -> Act:
+        objects = words[after : after + _MAX_OBJECT_WORDS]
+        ends = self.vocabulary.object_ends
+        if not ends.isdisjoint(objects):
+            objects = self._shared_object(words, after) if objects[0] in _JOINTS else objects
+            for index, word in enumerate(objects):
+                if index and word in ends:
+                    del objects[index:]
+                    break
+        quote = " ".join(words[at:after] + objects)
+        return Act(verb, self.vocabulary.kind_of(verb, objects), objects, Source.DESCRIPTION, quote)
+
+    def _shared_object(self, words: list[str], at: int) -> list[str]:
+        """In "add or remove labels", the object of the last verb is also the first one's."""
+        forms = self.vocabulary
+        while at < len(words) and (
+            words[at] in _JOINTS or words[at] in forms.verbs or words[at] in forms.third_persons
+        ):
+            at += 1
+        return words[at : at + _MAX_OBJECT_WORDS]
+
+    def _is_own(self, fillers: list[str], form: Form, label: list[str]) -> bool:
+        if label and self.lists["headings"].isdisjoint(label) and "this" not in fillers:
+            return False
+        if not _PEOPLE.isdisjoint(fillers):
+            return False
+        if form is not Form.BASE:
+            return True
+        return bool(fillers) and (fillers[0] in ("can", "will") or not self.lists["subjects"].isdisjoint(fillers))

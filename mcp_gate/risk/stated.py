@@ -1,0 +1,147 @@
+"""The writes that a tool states in its name, description or actions, each weighed against the rest."""
+
+from mcp_gate.risk.actions import listed_actions
+from mcp_gate.risk.acts import FAINT, FIRM, WEAK, Act, Write
+from mcp_gate.risk.listing import Listing
+from mcp_gate.risk.profile import Confidence
+from mcp_gate.risk.prose import Statement
+from mcp_gate.risk.vocabulary import DESTROYING, WRITING, Kind
+
+
+def stated_writes(listing: Listing) -> list[Write]:
+    actions = listed_actions(listing)
+    found = [_in_name(listing, act, actions) for act in listing.name.acts if act.kind in WRITING]
+    if listing.lead_writes:
+        found += [_in_lead(listing, act, actions) for act in listing.lead if act.kind in WRITING]
+    if actions:
+        offered = _are_offered(listing, actions)
+        found += [act.weighed(FAINT if act.verb.rare else offered) for act in actions if act.kind in WRITING]
+    if listing.prose.later:
+        weigh = _further if any(write.confidence is FIRM for write in found) else _side_effect
+        dispatches = not actions and Kind.DISPATCH in (listing.name_kind, listing.lead_kind)
+        for statement in listing.prose.later:
+            is_menu = dispatches and (statement.own or len(statement.acts) > 1)
+            acts = [act for act in statement.acts if act.kind in WRITING]
+            found += [act.weighed(FIRM) if is_menu else weigh(listing, act, statement) for act in acts]
+    return found
+
+
+def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
+    """A verb in the name stands, unless the description shows it to be a noun or a topic."""
+    if act.kind is Kind.DISPATCH:
+        return act.weighed(_manages(listing, actions))
+    if act.kind is Kind.RUN and (listing.assures or listing.lead_kind is Kind.READ):
+        return act.weighed(FAINT)
+    if listing.lead_kind is Kind.READ and not listing.lead_writes:
+        return act.weighed(_despite_reading_lead(listing, act))
+    if not listing.name.clear and act is listing.name.acts[0]:
+        return act.weighed(FIRM if listing.lead_writes and not act.verb.rare else FAINT)
+    if listing.assures and _makes_an_answer(listing, act):
+        return act.weighed(FAINT)
+    return act.weighed(FIRM, WEAK if "recovery" in listing.phrases and act.verb.word != "delete" else FIRM)
+
+
+def _despite_reading_lead(listing: Listing, act: Act) -> Confidence:
+    word, said = act.verb.word, listing.lead_words
+    is_topic = word in said or f"{word}s" in said or listing.has("hedges", said)
+    if is_topic or listing.name.words[-1] in listing.lists["information"]:
+        return FAINT
+    # Any tool may start by saying what it returns.
+    if listing.lead[0].verb.word == "return":
+        return FIRM if listing.name.clear else FAINT
+    if word not in listing.lists["consequential"] or not act.verb.plain:
+        return FAINT
+    return WEAK if listing.assures and act.kind not in DESTROYING else FIRM
+
+
+def _manages(listing: Listing, actions: list[Act]) -> Confidence:
+    """To manage something is to change it, unless every action on offer reads."""
+    if listing.assures or Kind.READ in (listing.name_kind, listing.lead_kind):
+        return FAINT
+    return FAINT if actions and all(act.kind is Kind.READ for act in actions) else FIRM
+
+
+def _in_lead(listing: Listing, act: Act, actions: list[Act]) -> Write:
+    """The description's main sentence stands, unless the name gives it an innocent meaning."""
+    named = listing.name_kind
+    if act.kind is Kind.DISPATCH:
+        return act.weighed(_manages(listing, actions))
+    if act.kind is Kind.RUN and (listing.assures or _is_named_for_looking(listing)):
+        return act.weighed(FAINT)
+    if named is Kind.READ or (named not in WRITING and listing.lead_kind is Kind.READ and not act.verb.plain):
+        return act.weighed(_despite_reading_name(listing, act))
+    if _makes_an_answer(listing, act) and (named not in WRITING or listing.assures):
+        return act.weighed(FAINT)
+    # "Remove the pin" explains `unpin`; it does not turn it into a deletion.
+    explains = named in WRITING and named is not Kind.DISPATCH and len(listing.lead) == 1
+    is_mild = (explains and not _is_outright(listing, act)) or "recovery" in listing.phrases
+    return act.weighed(FIRM, WEAK if is_mild else FIRM)
+
+
+def _is_named_for_looking(listing: Listing) -> bool:
+    """Whether the name reads, or runs something that reads, as `execute_query` does."""
+    if listing.name_kind is Kind.NEUTRAL:
+        return listing.name.acts[0].verb.kind in WRITING
+    return listing.name_kind is Kind.READ
+
+
+def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
+    if act.verb.word not in listing.lists["consequential"] or _makes_an_answer(listing, act):
+        return FAINT
+    is_inflected = not act.words.startswith(f"{act.verb.word} ")
+    if not (act.verb.plain or is_inflected or listing.has("determiners", act.objects[:1])):
+        return FAINT
+    return WEAK if listing.assures else FIRM
+
+
+def _makes_an_answer(listing: Listing, act: Act) -> bool:
+    """To create a chart or send a request is how a reading tool may describe its work."""
+    return (
+        act.verb.word in listing.lists["making"]
+        and listing.has("artefacts", act.objects)
+        and not listing.has("storage", listing.lead_words)
+    )
+
+
+def _is_outright(listing: Listing, act: Act) -> bool:
+    """To delete is outright; to remove or replace is so only when it takes everything."""
+    is_mild = act.verb.word in listing.lists["mildVerbs"]
+    return act.kind in DESTROYING and (not is_mild or listing.has("totality", act.objects))
+
+
+def _further(listing: Listing, act: Act, statement: Statement) -> Write:
+    """A later sentence of a tool that is known to write can only add that data is lost."""
+    if not statement.own:
+        return act.weighed(FAINT)
+    is_certain = _is_outright(listing, act) and not listing.has("conditions", statement.words)
+    return act.weighed(FIRM if is_certain or len(statement.acts) > 2 else WEAK)
+
+
+def _side_effect(listing: Listing, act: Act, statement: Statement) -> Write:
+    """A later sentence of a tool that has not been seen to write."""
+    is_telling = statement.own and act.verb.word in listing.lists["consequential"]
+    if not is_telling or listing.assures or _makes_an_answer(listing, act):
+        return act.weighed(FAINT)
+    deletes = act.kind in DESTROYING and act.verb.word not in listing.lists["mildVerbs"]
+    if listing.has("conditions", statement.words):
+        return act.weighed(WEAK if deletes else FAINT)
+    is_stressed = listing.has("emphasis", statement.words[:6]) and (act.verb.plain or statement.acts[0] is act)
+    reads = Kind.READ in (listing.name_kind, listing.lead_kind) or _is_named_for_looking(listing)
+    saves = act.verb.word in listing.lists["saving"] and listing.has("storage", statement.words)
+    stands_alone = not reads and (saves or act.verb.plain) and act.verb.word not in listing.lists["mildVerbs"]
+    return act.weighed(FIRM if deletes or is_stressed or stands_alone else FAINT, FIRM if deletes else WEAK)
+
+
+def _are_offered(listing: Listing, actions: list[Act]) -> Confidence:
+    """A choice of actions is the tool's own, unless it filters what is read or describes what is written."""
+    named = listing.name_kind
+    if named is Kind.READ:
+        return FIRM if listing.lead_writes else FAINT
+    if named not in WRITING and listing.lead_kind is Kind.READ and not listing.lead_writes:
+        is_required = any(act.path and act.path[-1] in listing.parameters.required for act in actions)
+        also_reads = any(act.kind is Kind.READ for act in actions) or listing.lead[0].verb.word == "return"
+        return FIRM if is_required and also_reads and not listing.assures else FAINT
+    # In `create_rule` the action is the rule's, and in `update_request` the HTTP method is the request's.
+    if named in (Kind.ADD, Kind.SEND) or (named is Kind.CHANGE and actions[0].words.isupper()):
+        return FIRM if any(act.verb is listing.name.acts[0].verb for act in actions) else FAINT
+    return FIRM
