@@ -21,11 +21,14 @@ class Secret(NamedTuple):
 
 def _token(prefix: str, body: str) -> str:
     # A token may follow an escape, as in the JSON text "line\nghp_...", or a percent-encoded separator.
-    return rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-D]))(?P<secret>{prefix}{body})(?![A-Za-z0-9])"
+    # Looking behind only once the prefix has matched lets the search skip ahead to it.
+    alone = rf"(?:(?<![A-Za-z0-9]{prefix})|(?<=\\[nrt]{prefix})|(?<=%[23][0-9A-D]{prefix}))"
+    return rf"(?P<secret>{prefix}{alone}{body})(?![A-Za-z0-9])"
 
 
 _ALNUM = "[A-Za-z0-9]"
 _URL_SAFE = "[A-Za-z0-9_-]"
+_JWT = rf"(?:(?![_-]eyJ){_URL_SAFE}){{8,2000}}+\.eyJ{_URL_SAFE}{{4,20000}}+\.{_URL_SAFE}{{8,2000}}+"
 _LINE_BREAK = r"(?:\s|\\{1,2}[nr]){0,40}+"
 _KEY_LABEL = "[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _PRIVATE_KEY = (
@@ -40,7 +43,7 @@ _PRIVATE_KEY = (
 _SHAPES = (
     ("private-key", "PRIVATE KEY", _PRIVATE_KEY),
     ("url-password", "://", r"://[^\s/:@\"'<>]{0,200}+:(?P<secret>[^\s/?#\"'<>\\]{1,200})@(?=[\w\[])"),
-    ("jwt", ".eyJ", _token("eyJ", rf"{_URL_SAFE}{{8,2000}}+\.eyJ{_URL_SAFE}{{4,20000}}+\.{_URL_SAFE}{{8,2000}}+")),
+    ("jwt", ".eyJ", _token("eyJ", _JWT)),
     *(("github-token", f"gh{sort}_", _token(f"gh{sort}_", f"{_ALNUM}{{30,255}}+")) for sort in "pousr"),
     ("github-token", "github_pat_", _token("github_pat_", "[A-Za-z0-9_]{36,255}+")),
     ("gitlab-token", "glpat-", _token("glpat-", f"{_URL_SAFE}{{20,255}}+")),

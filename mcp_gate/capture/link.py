@@ -1,0 +1,127 @@
+"""Making connections to one server, and speaking over them in one era."""
+
+import os
+import time
+from collections.abc import Mapping
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from mcp_gate.capture.exchange import Channel, Exchange
+from mcp_gate.model.settings import ServerSettings
+from mcp_gate.protocol import messages
+from mcp_gate.protocol.answers import Step
+from mcp_gate.protocol.messages import Request
+from mcp_gate.protocol.versions import LEGACY_VERSION, Era, Transport
+
+if TYPE_CHECKING:
+    from mcp_gate.capture.web import Site
+
+DEFAULT_TIMEOUT = 30.0
+# Two of these at once would race to install the package, or clash over a container's name.
+_SOLITARY = frozenset({"bunx", "docker", "npm", "npx", "pipx", "pnpm", "pnpx", "podman", "yarn"})
+_DISCOVER_ID, _INITIALIZE_ID = 1, 2
+
+
+class Link:
+    """`server` is expanded, and its `env` is the whole environment to launch with."""
+
+    def __init__(self, server: ServerSettings) -> None:
+        self.server = server
+        self.timeout = server.timeout or DEFAULT_TIMEOUT
+        self.transport = Transport.STDIO if server.command else Transport.HTTP
+        self.site: Site | None = None
+        if server.url:
+            # Importing `requests` takes longer than capturing a small stdio server.
+            from mcp_gate.capture import web
+
+            self.site = web.Site(server.url, server.headers)
+        words = {os.path.splitext(os.path.basename(word))[0] for text in server.command for word in text.split()}
+        self.may_overlap = bool(server.command) and _SOLITARY.isdisjoint(words) and (os.cpu_count() or 1) > 1
+        self.overlapped = False
+        self._spare: Channel | None = None
+        self._open: list[Channel] = []
+
+    def connect(self) -> Channel:
+        """A new process or session. Raises CannotProceed."""
+        channel, self._spare = self._spare, None
+        return channel or self._new_channel()
+
+    def start_spare(self) -> None:
+        """Launch the next process early: a dual-era server needs two, and start-up is most of a capture's time."""
+        if self.may_overlap and not self._spare:
+            self._spare, self.overlapped = self._new_channel(), True
+
+    def _new_channel(self) -> Channel:
+        channel: Channel
+        if self.site is None:
+            from mcp_gate.capture.stdio import StdioChannel
+
+            channel = StdioChannel(self.server.command, self.server.env, self.server.cwd)
+        else:
+            from mcp_gate.capture.http import HttpChannel, SseChannel
+
+            channel = SseChannel(self.site, self.timeout) if self.transport is Transport.SSE else HttpChannel(self.site)
+        self._open.append(channel)
+        return channel
+
+    def close(self, channel: Channel, grace: float = 0) -> None:
+        if channel in self._open:
+            self._open.remove(channel)
+            channel.close(grace)
+
+    def close_all(self, grace: float = 0) -> None:
+        if self._spare:
+            self.close(self.connect())
+        for channel in self._open:
+            channel.hang_up()
+        deadline = time.monotonic() + grace
+        for channel in self._open.copy():
+            self.close(channel, max(deadline - time.monotonic(), 0))
+
+
+class Client:
+    """Builds an era's requests, and sends them over one channel."""
+
+    def __init__(self, channel: Channel, era: Era, timeout: float) -> None:
+        self.channel = channel
+        self.era = era
+        self.timeout = timeout
+        # Lower IDs are left for the opening, and for probes that choose their own.
+        self._ids = count(10)
+
+    def request(self, method: str, params: Mapping[str, Any] | None = None, **meta: Any) -> Request:
+        """`meta` is added to the era's `_meta`."""
+        meta = {**messages.modern_meta(), **meta} if self.era is Era.MODERN else meta
+        return Request(
+            messages.request(next(self._ids), method, {**(params or {}), **({"_meta": meta} if meta else {})})
+        )
+
+    def sentinel(self) -> Request:
+        """The cheapest valid request."""
+        return self.request("server/discover" if self.era is Era.MODERN else "ping")
+
+    def send(self, step: Step, request: Request, patience: float | None = None, **notes: Any) -> Exchange:
+        exchange = Exchange(step, self.era, request, notes)
+        self.channel.send(exchange, self.timeout if patience is None else patience)
+        return exchange
+
+    def ask(self, step: Step, request: Request, patience: float, **notes: Any) -> Exchange:
+        exchange = self.send(step, request, patience, **notes)
+        exchange.wait(patience)
+        return exchange
+
+    def discover(self) -> Exchange:
+        message = messages.request(_DISCOVER_ID, "server/discover", {"_meta": messages.modern_meta()})
+        return self.send(Step.DISCOVER, Request(message))
+
+    def initialize(self, version: str = LEGACY_VERSION, step: Step = Step.INITIALIZE) -> Exchange:
+        return self.send(
+            step, Request(messages.request(_INITIALIZE_ID, "initialize", messages.initialize_params(version)))
+        )
+
+    def initialized(self, initialize: Exchange, patience: float) -> Exchange:
+        self.channel.agree(initialize)
+        exchange = self.send(Step.INITIALIZED, Request(messages.notification("notifications/initialized")), patience)
+        if self.channel.transport is Transport.HTTP:
+            exchange.wait(min(patience, 2))
+        return exchange

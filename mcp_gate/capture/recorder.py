@@ -1,0 +1,121 @@
+"""Capturing one server, from its target to the text of its capture."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from mcp_gate.capture.failures import OFFERS_NOTHING, CaptureFailed
+from mcp_gate.capture.link import DEFAULT_TIMEOUT, Link
+from mcp_gate.capture.listing import read_views, variant_of
+from mcp_gate.capture.targets import Target
+from mcp_gate.capture.transcript import Transcriber
+from mcp_gate.capture.urls import origin_of
+from mcp_gate.formats.json_reader import read_json
+from mcp_gate.formats.stored import CAPTURE, dump
+from mcp_gate.model.errors import CannotProceed, Unreadable
+from mcp_gate.model.limits import MAX_FILE_BYTES, MIB
+from mcp_gate.model.settings import ServerSettings
+from mcp_gate.protocol.headers import is_header_name
+from mcp_gate.protocol.versions import LISTS, Transport
+from mcp_gate.workspace.processes import minimal_environment
+
+
+class Recording(NamedTuple):
+    value: dict[str, Any]
+    text: str
+
+
+class Recorder(NamedTuple):
+    """The choices that hold for every server of a run."""
+
+    seed: int = 0
+    allow_install_scripts: bool = False
+    # With one server only, a spare core can start its second process early.
+    alone: bool = True
+
+    def record(self, target: Target, report: Callable[[str], None]) -> Recording:
+        """A failure is recorded, not raised. `report` is told what is going on, in a word or two."""
+        environment = minimal_environment()
+        transcriber = Transcriber(target.redactor(environment))
+        server = target.server
+        transport = Transport.CARD if target.is_card else Transport.STDIO if server.command else Transport.HTTP
+        origin = {**({"definition": target.definition} if target.definition else {}), "transport": transport}
+
+        def with_status(status: str, members: Mapping[str, Any]) -> Recording:
+            value = {**CAPTURE.header, "name": server.name, "status": status, **origin, **members}
+            return Recording(value, dump(value))
+
+        if target.problem:
+            return with_status(
+                "skipped" if server.optional else "failed", {"reason": transcriber.prose(target.problem)}
+            )
+        try:
+            return _readable(with_status("captured", self._read(target, environment, transcriber, report)))
+        except CaptureFailed as failed:
+            return with_status("failed", {"reason": transcriber.reason(failed)})
+        except CannotProceed as obstacle:
+            return with_status("failed", {"reason": transcriber.prose(str(obstacle))})
+
+    def _read(
+        self, target: Target, environment: dict[str, str], transcriber: Transcriber, report: Callable[[str], None]
+    ) -> dict[str, Any]:
+        server = target.server
+        if not server.command:
+            server = _checked_for_http(server)
+        if target.is_card:
+            return _read_card(server, transcriber)
+        environment = {**environment, **server.env}
+        if server.dependencies:
+            from mcp_gate.packages.server_dependencies import provide
+
+            report("installing")
+            environment = provide(server.dependencies, environment, allow_scripts=self.allow_install_scripts)
+        report("reading")
+        link = Link(server._replace(env=environment))
+        link.may_overlap &= self.alone
+        main, *others = views = read_views(link)
+        redact = transcriber.redactor.value
+        members = {"transport": link.transport, **{key: redact(value) for key, value in main.members.items()}}
+        if variants := [redact(variant) for view in others if (variant := variant_of(view, main))]:
+            members["variants"] = variants
+        members["eras"] = {view.era: redact(view.version) for view in views}
+        members["exchanges"] = [transcriber.record(exchange) for view in views for exchange in view.exchanges]
+        if server.probe:
+            from mcp_gate.capture.probes.plan import probe
+
+            report("probing")
+            members["probe"] = probe(link, views, transcriber, self.seed)
+        return members
+
+
+def _checked_for_http(server: ServerSettings) -> ServerSettings:
+    # A value read from a file or a secret store often ends in a line break.
+    url, headers = (server.url or "").strip(), {name: value.strip() for name, value in server.headers.items()}
+    if not origin_of(url):
+        raise CaptureFailed("The server's URL is not valid. It must start with http:// or https:// and name a host.")
+    for name, value in headers.items():
+        if not is_header_name(name):
+            raise CaptureFailed("A header's name holds a character that HTTP does not allow. Correct it.")
+        if not (value.isascii() and value.isprintable()):
+            raise CaptureFailed(f"The header `{name}` holds a character that HTTP does not allow. Correct it.")
+    return server._replace(url=url, headers=headers)
+
+
+def _read_card(server: ServerSettings, transcriber: Transcriber) -> dict[str, Any]:
+    from mcp_gate.capture.card import read_card
+
+    members = read_card(server.url or "", server.headers, server.timeout or DEFAULT_TIMEOUT)
+    if not any(map(members.get, LISTS)):
+        raise CaptureFailed(OFFERS_NOTHING)
+    return {key: transcriber.redactor.value(value) for key, value in members.items()}
+
+
+def _readable(recording: Recording) -> Recording:
+    """What `check` would refuse is a failure now, while the cause can still be named."""
+    advice = "Nothing that a model would read may be cut, so have the server offer less."
+    if len(recording.text.encode()) > MAX_FILE_BYTES:
+        raise CaptureFailed(f"The capture would be over {MAX_FILE_BYTES // MIB} MiB. {advice}")
+    try:
+        read_json("", recording.text)
+    except Unreadable as refusal:
+        raise CaptureFailed(f"The capture could not be read back: {refusal.reason}. {advice}") from None
+    return recording

@@ -1,0 +1,142 @@
+"""Record what servers offer, and write the captures."""
+
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from mcp_gate.capture.recorder import Recorder, Recording
+from mcp_gate.capture.targets import Target
+from mcp_gate.commands.capture_options import CaptureOptions, targets_of
+from mcp_gate.commands.settings import load_settings
+from mcp_gate.formats.recordings import capture_file_name
+from mcp_gate.model.errors import Exit, UsageError
+from mcp_gate.model.settings import CAPTURES_FOLDER, SETTINGS_FILE, Settings
+from mcp_gate.model.text import counted, listed
+from mcp_gate.workspace.files import write_atomically
+from mcp_gate.workspace.paths import display_path
+
+__all__ = ["CaptureOptions", "CaptureResult", "Captured", "Progress", "capture"]
+
+_AT_ONCE = 8
+_NOUNS = {"tools": "tool", "prompts": "prompt", "resources": "resource", "resourceTemplates": "resource template"}
+
+# Told a server's name and what is happening to it, or None once it is done. Called from several threads.
+Progress = Callable[[str, str | None], None]
+
+
+class Captured(NamedTuple):
+    """`status` is `captured`, `skipped`, `failed` or `incomplete`. `summary` is redacted, and may run to many lines."""
+
+    name: str
+    file: str
+    status: str
+    summary: str
+
+
+class CaptureResult(NamedTuple):
+    """`installs` is the record of installing script dependencies, where that was asked for."""
+
+    folder: str
+    servers: tuple[Captured, ...]
+    installs: Captured | None = None
+
+    @property
+    def entries(self) -> tuple[Captured, ...]:
+        return (*self.servers, *filter(None, [self.installs]))
+
+    @property
+    def exit_code(self) -> Exit:
+        complete = all(entry.status in ("captured", "skipped") for entry in self.entries)
+        return Exit.PASSED if complete else Exit.INCOMPLETE
+
+    @property
+    def lines(self) -> list[str]:
+        return [f"{entry.name}: {entry.status} ({entry.file}). {entry.summary}" for entry in self.entries]
+
+
+def capture(options: CaptureOptions, progress: Progress | None = None, *, allow_none: bool = False) -> CaptureResult:
+    """One server's failure is recorded in its capture, and does not stop the others."""
+    settings = load_settings(options.config)
+    targets = targets_of(options, settings)
+    # `install: true` is about the workspace, so capturing one chosen server does not set it off.
+    installs = options.install or (settings.install and not options.targets_given and not options.name)
+    if not (targets or installs or allow_none):
+        raise UsageError(
+            f"there is no server to capture. Give `-- COMMAND` or `--http URL`, or list `servers:` in {SETTINGS_FILE}"
+        )
+    folder, files = _destinations(options.output or CAPTURES_FOLDER, targets)
+    allow_scripts = options.allow_install_scripts or settings.allow_install_scripts
+    recorder = Recorder(options.seed, allow_scripts, alone=len(targets) == 1)
+    done = {}
+    for recording in _record_all(recorder, targets, progress or (lambda name, doing: None)):
+        name = recording.value["name"]
+        write_atomically(files[name], recording.text)
+        done[name] = _described(recording, display_path(files[name]))
+    servers = tuple(done[target.server.name] for target in targets)
+    return CaptureResult(folder, servers, _install(settings, folder, allow_scripts) if installs else None)
+
+
+def _destinations(output: str, targets: list[Target]) -> tuple[str, dict[str, str]]:
+    names = [target.server.name for target in targets]
+    if output == "-":
+        raise UsageError("a capture is written to a file; give `-o FILE.json` or `-o DIR`")
+    if not os.path.isdir(output) and (output.lower().endswith(".json") or os.path.exists(output)):
+        if len(names) > 1:
+            raise UsageError(f"{counted(len(names), 'server')} need a folder, and {output} is a file")
+        return os.path.dirname(output) or ".", dict.fromkeys(names, output)
+    files = {name: os.path.join(output, capture_file_name(name)) for name in names}
+    if len({file.lower() for file in files.values()}) < len(files):
+        raise UsageError("two servers' names differ only in case, so their captures would collide. Rename one")
+    return output, files
+
+
+def _record_all(recorder: Recorder, targets: list[Target], progress: Progress) -> Iterator[Recording]:
+    """In the order in which they finish. The threads are daemons, so that an interrupt ends us at once."""
+    finished: queue.SimpleQueue[Recording | BaseException] = queue.SimpleQueue()
+    turns = threading.Semaphore(_AT_ONCE)
+
+    def record(target: Target) -> None:
+        with turns:
+            try:
+                outcome: Recording | BaseException = recorder.record(target, partial(progress, target.server.name))
+            except BaseException as error:
+                outcome = error
+            progress(target.server.name, None)
+            finished.put(outcome)
+
+    for target in targets:
+        threading.Thread(target=record, args=(target,), daemon=True).start()
+    errors = []
+    for _ in targets:
+        outcome = finished.get()
+        if isinstance(outcome, BaseException):
+            errors.append(outcome)
+        else:
+            yield outcome
+    if errors:
+        raise errors[0]
+
+
+def _described(recording: Recording, file: str) -> Captured:
+    value = recording.value
+    if value["status"] != "captured":
+        return Captured(value["name"], file, value["status"], value["reason"])
+    summary = listed([counted(len(value[key]), noun) for key, noun in _NOUNS.items() if value.get(key)]) or "Read"
+    if probe := value.get("probe"):
+        summary += f"; {counted(len(probe['exchanges']), 'exchange')} probed"
+        if "incomplete" in probe:
+            return Captured(value["name"], file, "incomplete", f"The probe was cut short: {probe['incomplete']}")
+    return Captured(value["name"], file, "captured", f"{summary}.")
+
+
+def _install(settings: Settings, folder: str, allow_scripts: bool) -> Captured:
+    from mcp_gate.commands.install import prove_scripts
+
+    result = prove_scripts(settings, folder, allow_scripts=allow_scripts)
+    status = "incomplete" if result.problems else "captured"
+    return Captured(
+        "script dependencies", display_path(result.file), status, "\n".join([result.summary, *result.problems])
+    )

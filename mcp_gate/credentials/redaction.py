@@ -1,0 +1,118 @@
+"""Removing known values, and whatever looks like a secret, from what a server says."""
+
+import json
+import re
+from binascii import Error, a2b_base64, b2a_base64
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote, quote_plus, unquote
+
+from mcp_gate.credentials.names import is_placeholder
+from mcp_gate.credentials.shapes import find_secrets, marker
+
+CREDENTIAL = "credential"
+# A value from the environment that nothing marks as a credential.
+ENVIRONMENT_VALUE = "environment-value"
+
+# Hiding these would protect nothing, and would damage every text and schema that uses the word.
+_EVERYDAY = frozenset({
+    "0.0.0.0", "127.0.0.1", "array", "boolean", "critical", "debug", "default", "description", "development",
+    "disabled", "enabled", "error", "false", "info", "integer", "localhost", "name", "none", "null", "number", "oauth",
+    "oauth2", "object", "postgres", "production", "read-only", "readonly", "staging", "string", "text", "true", "type",
+    "verbose", "warning",
+})  # fmt: skip
+
+
+class Redactor:
+    """`found` collects the kinds of secret that were replaced."""
+
+    def __init__(self, credentials: Iterable[str] = (), from_environment: Iterable[str] = ()) -> None:
+        values = {value.strip(): ENVIRONMENT_VALUE for value in from_environment if not _is_ordinary(value.strip())}
+        values |= {value.strip(): CREDENTIAL for value in credentials if not _is_harmless(value.strip())}
+        self._kinds = {spelling: kind for value, kind in values.items() for spelling in _spellings(value)}
+        self._patterns = {spelling: _pattern(spelling, kind) for spelling, kind in self._kinds.items()}
+        self.found: set[str] = set()
+
+    def text(self, text: str) -> str:
+        spans = [(start, end, kind) for kind, start, end in find_secrets(text)]
+        for spelling, pattern in self._patterns.items():
+            if spelling in text:
+                spans += [(*match.span(), self._kinds[spelling]) for match in re.finditer(pattern, text)]
+        if not spans:
+            return text
+        pieces = []
+        position = 0
+        for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
+            if start >= position:
+                pieces += [text[position:start], marker(kind)]
+            self.found.add(kind)
+            position = max(position, end)
+        return "".join([*pieces, text[position:]])
+
+    def value(self, value: Any) -> Any:
+        """A redacted copy of a JSON value."""
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, list):
+            return [self.value(item) for item in value]
+        if isinstance(value, dict):
+            members: dict[str, Any] = {}
+            for key, item in value.items():
+                shown = self.text(key)
+                # Two keys may be redacted alike, and neither's value may be lost.
+                while shown != key and (shown in members or shown in value):
+                    shown += f"~{len(members)}"
+                members[shown] = self.value(item)
+            return members
+        if type(value) is int and value > 99_999 and str(value) in self._kinds:
+            return self.text(str(value))
+        return value
+
+
+def _is_harmless(credential: str) -> bool:
+    is_stand_in = credential.isalpha() and len(credential) <= 11 and is_placeholder(credential)
+    return len(credential) < 3 or credential.lower() in _EVERYDAY or is_stand_in
+
+
+def _is_ordinary(value: str) -> bool:
+    return _is_harmless(value) or len(value) < (8 if value.isalpha() else 6)
+
+
+def _pattern(spelling: str, kind: str) -> str:
+    """A short or word-like value is replaced only where it stands alone, not inside other words."""
+    is_word_like = re.fullmatch(r"[A-Za-z_-]+", spelling) and (kind == ENVIRONMENT_VALUE or len(spelling) < 12)
+    literal = re.escape(spelling)
+    return rf"(?:(?<!\w)|(?<=\\[nrt])){literal}(?!\w)" if len(spelling) < 8 or is_word_like else literal
+
+
+def _spellings(value: str) -> Iterator[str]:
+    """The ways in which a server is likely to echo a value."""
+    data = value.encode("utf-8", "replace")
+    escaped = json.dumps(value)[1:-1]
+    yield from (value, escaped, json.dumps(value, ensure_ascii=False)[1:-1], escaped.replace("/", "\\/"))
+    yield from (repr(value)[1:-1], quote(data, safe=""), quote(data), quote_plus(data), unquote(value))
+    yield value.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
+    yield from (line.strip() for line in value.splitlines() if len(line.strip()) >= 16)
+    if len(data) >= 8:
+        yield data.hex()
+        yield from _in_base64(data)
+        yield from _basic_password(value)
+
+
+def _in_base64(data: bytes) -> Iterator[str]:
+    """Inside a longer text the encoding depends on the offset, and its first and last characters on the neighbours."""
+    spellings = [b2a_base64(data, newline=False).decode().rstrip("=")]
+    for offset in range(3):
+        encoded = b2a_base64(bytes(offset) + data, newline=False).decode()
+        spellings.append(encoded[(offset * 4 + 2) // 3 : (offset + len(data)) * 4 // 3])
+    for spelling in spellings:
+        yield from (spelling, spelling.replace("+", "-").replace("/", "_"))
+
+
+def _basic_password(value: str) -> Iterator[str]:
+    try:
+        password = a2b_base64(value, strict_mode=True).decode("ascii").partition(":")[2]
+    except (Error, ValueError):
+        return
+    if password.isprintable() and not _is_harmless(password):
+        yield password
