@@ -5,7 +5,7 @@ from mcp_gate.risk.listing import Listing
 from mcp_gate.risk.names import read_name
 from mcp_gate.risk.parameters import MAX_CHOICES, Parameters, choices, description_of, key_of, variants
 from mcp_gate.risk.profile import Source
-from mcp_gate.risk.vocabulary import Vocabulary
+from mcp_gate.risk.vocabulary import Kind, Vocabulary
 from mcp_gate.risk.words import COLON, COMMA, STOP, name_words, text_words
 
 _BEFORE_CHOICES = frozenset({COLON, COMMA, "or", "of"})
@@ -15,13 +15,26 @@ _AFTER_CHOICES = frozenset({COLON, COMMA, STOP, "or"})
 def listed_actions(listing: Listing) -> list[Act]:
     """The choices of the tool's selector, or else a menu in its description: "Add: ... Delete: ..."."""
     parameters, acts = listing.parameters, []
-    for name in listing.parameters_in("selectors"):
+    for name in listing.parameters_in("selectors") or _likely_selectors(listing):
         values = choices(parameters, name) or _described_choices(parameters, name)
         acts += _acts(values, parameters, name, listing.vocabulary)
-    if acts or len(listing.prose.later) < 2:
+    if acts or not listing.prose.later:
         return acts
-    menu = [statement.acts[0] for statement in listing.prose.later if len(statement.words) == 1]
+    # A menu's entries are bare verbs, each by itself or all in a row.
+    entries = [statement for statement in listing.prose.later if not statement.acts[0].objects]
+    menu = [
+        act for entry in entries for act in entry.acts if len(entry.words) == 1 or listing.lead_kind is Kind.DISPATCH
+    ]
     return menu if len(menu) > 1 else []
+
+
+def _likely_selectors(listing: Listing) -> list[str]:
+    """With no verb of its own, a tool must choose what to do by some other parameter."""
+    if listing.name_kind not in (None, Kind.DISPATCH):
+        return []
+    required = [name for name in listing.parameters_in("modes") if name in listing.parameters.required]
+    suffixed = [name for key, name in listing.keys.items() if key.endswith(("action", "operation"))]
+    return [name for name in suffixed + required if choices(listing.parameters, name)][:1]
 
 
 def modes(listing: Listing) -> list[Act]:

@@ -86,7 +86,7 @@ def _reversibility(listing: Listing, writes: list[Write], confidence: Confidence
     if "permanence" in listing.phrases:
         return Trait(Reversibility.IRREVERSIBLE, confidence, (listing.phrase_sign("permanence"),))
     if sent := [write for write in writes if write.kind is Kind.SEND and write.confidence is confidence]:
-        is_final = listing.has("final", listing.name.words)
+        is_final = listing.has("final", [act.verb.word for act in listing.acts[:1] if act.kind is Kind.SEND])
         return Trait(Reversibility.IRREVERSIBLE, confidence if is_final else WEAK, _signs(sent))
     if "recovery" in listing.phrases:
         return Trait(Reversibility.REVERSIBLE, WEAK, (listing.phrase_sign("recovery"),))
@@ -107,6 +107,7 @@ def _idempotency(listing: Listing) -> Trait[Idempotency]:
     # `add_comment` makes one more each time; `add_task_to_list` only joins two things that exist.
     piles_up = act.kind is Kind.ADD and listing.has("records", act.objects[-1:])
     joins = "to" in listing.name.words and not listing.has("remarks", act.objects)
-    if act.verb.word in listing.lists["cumulative"] or (piles_up and not joins):
+    repeats = act.verb.word in listing.lists["final" if act.kind is Kind.SEND else "cumulative"]
+    if repeats or (piles_up and not joins):
         return Trait(Idempotency.CUMULATIVE, FIRM, (act.sign,))
     return _UNKNOWN.idempotency

@@ -5,14 +5,15 @@ from itertools import islice
 
 from mcp_gate.risk.actions import modes, nested_actions
 from mcp_gate.risk.acts import FAINT, FIRM, WEAK, Write
-from mcp_gate.risk.listing import Listing
+from mcp_gate.risk.inputs import takes_a_query_language
+from mcp_gate.risk.listing import Listing, text_at
 from mcp_gate.risk.parameters import MAX_PARAMETERS, key_of
 from mcp_gate.risk.profile import Sign, Source
 from mcp_gate.risk.vocabulary import DESTROYING, WRITING, Kind
+from mcp_gate.risk.words import late_warning
 
 _QUERY_PARAMETERS = frozenset({"query", "sql", "statement"})
 _DELETING_STATEMENTS = frozenset({"delete", "drop", "truncate"})
-_DESTINATION_WORDS = 5
 
 
 def implied_writes(listing: Listing) -> Iterator[Write]:
@@ -24,13 +25,18 @@ def implied_writes(listing: Listing) -> Iterator[Write]:
         yield Write(Kind.ADD, listing.parameter_sign(name), FIRM if is_needed else FAINT)
     for name in listing.parameters_in("writeSwitches") + listing.parameters_in("codeInputs"):
         yield Write(Kind.CHANGE, listing.parameter_sign(name), FAINT)
-    if "sideEffects" in listing.phrases:
-        yield Write(Kind.CHANGE, listing.phrase_sign("sideEffects"), FAINT)
+    for group in listing.phrases:
+        if group in ("sideEffects", "loss") and not listing.assures:
+            yield Write(Kind.CHANGE, listing.phrase_sign(group), FAINT)
+    if warning := late_warning(text_at(listing.tool, "description")):
+        yield Write(Kind.CHANGE, Sign(Source.DESCRIPTION, warning), FAINT)
     if listing.name_kind is not Kind.READ:
         yield from _saved_file(listing)
         yield from (act.weighed(FIRM) for act in nested_actions(listing) if act.kind in WRITING)
     if not _QUERY_PARAMETERS.isdisjoint(listing.keys):
         yield from _statements_run(listing)
+        if not listing.assures and takes_a_query_language(listing):
+            yield Write(Kind.CHANGE, listing.parameter_sign(listing.keys["query"]), FAINT)
     if "outputSchema" in listing.tool:
         yield from _reported_changes(listing)
 
@@ -51,11 +57,10 @@ def implied_losses(listing: Listing) -> Iterator[Write]:
 def _saved_file(listing: Listing) -> Iterator[Write]:
     """As in "export the table to a file"."""
     words = listing.lead_words
-    if "to" in words and listing.lead[0].verb.word in listing.lists["saving"]:
-        end = words.index("to") + _DESTINATION_WORDS
-        if listing.has("storage", words[end - _DESTINATION_WORDS : end]):
-            is_optional = "or" in words or listing.has("conditions", words)
-            yield Write(Kind.ADD, Sign(Source.DESCRIPTION, " ".join(words[:end])), FAINT if is_optional else FIRM)
+    if listing.has("storage", listing.destination) and listing.lead[0].verb.word in listing.lists["saving"]:
+        is_optional = "or" in words or listing.has("conditions", words)
+        sign = Sign(Source.DESCRIPTION, " ".join([listing.lead[0].words, *listing.destination]))
+        yield Write(Kind.ADD, sign, FAINT if is_optional else FIRM)
 
 
 def _statements_run(listing: Listing) -> Iterator[Write]:

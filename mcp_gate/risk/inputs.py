@@ -3,7 +3,7 @@
 from mcp_gate.risk.listing import Listing
 from mcp_gate.risk.parameters import description_of, is_free_text, key_of
 from mcp_gate.risk.profile import Sign
-from mcp_gate.risk.words import text_words
+from mcp_gate.risk.words import name_words
 
 
 def code_inputs(listing: Listing) -> tuple[Sign, ...]:
@@ -26,9 +26,16 @@ def code_inputs(listing: Listing) -> tuple[Sign, ...]:
 def _is_code(listing: Listing, name: str, *, runs: bool) -> bool:
     key = key_of(name)
     if key == "query":
-        said = listing.name.words + listing.lead_words + text_words(description_of(listing.parameters.properties[name]))
-        return listing.has("queryLanguages", said)
+        return takes_a_query_language(listing)
     return runs or key in listing.lists["codeInputs"]
+
+
+def takes_a_query_language(listing: Listing) -> bool:
+    """Whether `query` holds SQL or the like, rather than words to search for."""
+    if "query" not in listing.keys:
+        return False
+    about = description_of(listing.parameters.properties[listing.keys["query"]])
+    return listing.has("queryLanguages", listing.name.words + listing.lead_words + name_words(about.lower()))
 
 
 def is_unbounded(listing: Listing) -> bool:

@@ -7,8 +7,10 @@ from mcp_gate.risk.names import Name, read_name
 from mcp_gate.risk.parameters import key_of, parameters_of
 from mcp_gate.risk.profile import Sign, Source
 from mcp_gate.risk.prose import read_prose
-from mcp_gate.risk.vocabulary import WRITING, Vocabulary
+from mcp_gate.risk.vocabulary import WRITING, Kind, Vocabulary
 from mcp_gate.risk.words import MAX_NAME, name_words
+
+_DESTINATION_WORDS = 5
 
 
 def text_at(tool: Any, key: str) -> str:
@@ -45,11 +47,20 @@ class Listing:
         if len(name.words) == 1 and name.acts:
             # The parameters of a bare verb are its objects: `drop` takes an element, or a table.
             act = name.acts[0]
-            return name._replace(acts=[act._replace(kind=self.vocabulary.kind_of(act.verb, list(self.keys)))])
-        if not name.clear and (title := text_at(self.tool, "title")):
-            titled = read_name(name_words(title), self.vocabulary, lead, Source.TITLE)
-            return titled if titled.clear else name
+            kind = self.vocabulary.kind_of(act.verb, [*self.keys, *(lead.objects if lead else ())])
+            name = name._replace(acts=[act._replace(kind=kind)])
+        if name.clear and (name.acts[0].kind is not Kind.READ or self.lead_kind is Kind.READ):
+            return name
+        titled = read_name(name_words(text_at(self.tool, "title")), self.vocabulary, lead, Source.TITLE)
+        if titled.clear and (not name.clear or (titled.acts[0].verb.plain and titled.acts[0].kind in WRITING)):
+            return titled
         return name
+
+    @property
+    def destination(self) -> list[str]:
+        """Where the main sentence says that something goes: "to a local file"."""
+        words = self.lead_words
+        return words[words.index("to") :][:_DESTINATION_WORDS] if "to" in words else []
 
     def parameters_in(self, word_list: str) -> list[str]:
         words = self.lists[word_list]

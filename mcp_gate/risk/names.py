@@ -46,7 +46,7 @@ def read_name(
     found = _verbs_in(words, vocabulary)
     if not found:
         return Name(words, [])
-    main = _main_verb(found, words, lead)
+    main = _main_verb(found, words, lead, vocabulary)
     acts, stray = [], []
     for at in (main, *(at for at in found if at != main)):
         verb = found[at]
@@ -55,7 +55,7 @@ def read_name(
             acts.append(Act(verb, vocabulary.kind_of(verb, objects), objects, source, words[at], path))
         elif verb.plain and verb.kind in WRITING:
             stray.append(verb.word)
-    return Name(words, acts, _is_clear(main, found, words, vocabulary), tuple(stray))
+    return Name(words, acts, _is_clear(found[main], main, words, vocabulary), tuple(stray))
 
 
 def _with_whole_verbs(words: list[str], vocabulary: Vocabulary) -> list[str]:
@@ -93,7 +93,7 @@ def _unlisted(word: str, vocabulary: Vocabulary) -> Verb | None:
     return vocabulary.derived(word)
 
 
-def _main_verb(found: dict[int, Verb], words: list[str], lead: Act | None) -> int:
+def _main_verb(found: dict[int, Verb], words: list[str], lead: Act | None, vocabulary: Vocabulary) -> int:
     first = next(iter(found))
     if len(found) == 1:
         return first
@@ -115,8 +115,8 @@ def _main_verb(found: dict[int, Verb], words: list[str], lead: Act | None) -> in
             verb.plain and closes,
             opens_reading,
             verb.plain,
-            # `post_search` and `run_list` read.
-            verb.kind is Kind.READ and closes and found[first].word in ("post", "run"),
+            # `commit_search` reads, and `update_list` does not.
+            verb.kind is Kind.READ and closes and found[first].word not in vocabulary.words["seldomNouns"],
             not verb.rare and verb.kind is not Kind.NEUTRAL,
         )
 
@@ -139,14 +139,16 @@ def _objects(words: list[str], at: int, vocabulary: Vocabulary) -> list[str]:
     return after or words[:at]
 
 
-def _is_clear(at: int, found: dict[int, Verb], words: list[str], vocabulary: Vocabulary) -> bool:
-    verb, lists = found[at], vocabulary.words
+def _is_clear(verb: Verb, at: int, words: list[str], vocabulary: Vocabulary) -> bool:
+    lists = vocabulary.words
     if verb.plain or verb.kind is Kind.READ:
         return True
     if at + 1 < len(words) and words[at + 1] in lists["verbFollowers"]:
         return True
-    if verb.rare or (at and words[at - 1] in lists["adjectives"]):
+    if at and words[at - 1] in lists["adjectives"]:
         return False
+    if verb.rare:
+        return any(words[-1] in nouns for nouns, _ in vocabulary.senses.get(verb.word, ()))
     if at == 0 and verb.word in lists["seldomNouns"]:
         return True
     last = words[-1]

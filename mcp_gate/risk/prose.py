@@ -56,8 +56,8 @@ def read_prose(text: str, name: str, vocabulary: Vocabulary) -> Prose:
     for sentence, end in _sentences(words):
         if end == COLON and len(sentence) == 1 and sentence[0] in vocabulary.words["sections"] and not opening:
             break
-        statement = reader.statement(sentence, label, writes_only=lead is not None)
-        if statement and lead is None and (opening or statement.own):
+        statement = reader.statement(sentence, label, writes_only=bool(lead and lead.acts[0].kind is not Kind.DISPATCH))
+        if statement and lead is None and (opening or statement.own) and sentence[0] not in ("if", "when"):
             lead = statement
         elif statement:
             later.append(statement)
@@ -86,6 +86,10 @@ def _sentences(words: list[str]) -> list[tuple[list[str], str]]:
     return sentences
 
 
+def _has_plain_second(acts: list[Act]) -> bool:
+    return len(acts) > 1 and any(act.verb.plain for act in acts)
+
+
 class _Reader:
     def __init__(self, vocabulary: Vocabulary, name: str) -> None:
         self.vocabulary = vocabulary
@@ -99,7 +103,8 @@ class _Reader:
         """`label` is the text that introduces the sentence, if any."""
         if writes_only and self.vocabulary.writing_forms.isdisjoint(words):
             return None
-        at = self._past_fillers(words, 0)
+        start = words.index(COMMA) + 1 if words[0] in ("if", "when") and COMMA in words else 0
+        at = self._past_fillers(words, start)
         if at == len(words) or words[0] in ("to", "for"):
             return None
         head = self._head(words, at)
@@ -109,11 +114,12 @@ class _Reader:
         acts = [self._act(verb, words, at, after)]
         if not _JOINTS.isdisjoint(words):
             self._add_coordinated(acts, words, after, form)
-        if form is Form.THIRD_PERSON and len(acts) == 1 and words[after : after + 1] == [COMMA]:
+        if form is Form.THIRD_PERSON and words[after : after + 1] == [COMMA] and not _has_plain_second(acts):
             return None  # A list of plural nouns: "Updates, plans and notes".
         if acts[0].kind in WRITING and not _DESTROYING_GERUNDS.isdisjoint(words):
             acts += self._participles(words)
-        return Statement(acts, words, self._is_own(words[:at], form, label))
+        own = self._is_own(words[start:at], form, label)
+        return Statement(acts, label[-2:] + words if own else words, own)
 
     def _past_fillers(self, words: list[str], at: int) -> int:
         fillers, verbs = self.lists["fillers"], self.vocabulary.verbs
@@ -201,7 +207,7 @@ class _Reader:
             return False
         # In "list create and delete events", the verbs name kinds of event.
         before = words[joint - 2] if words[joint - 1] == COMMA else words[joint - 1]
-        return before not in self.vocabulary.verbs or head.kind in WRITING
+        return head.kind in WRITING or not self.vocabulary.is_verb(before)
 
     def _act(self, verb: Verb, words: list[str], at: int, after: int) -> Act:
         objects = words[after : after + _MAX_OBJECT_WORDS]
@@ -217,10 +223,7 @@ class _Reader:
 
     def _shared_object(self, words: list[str], at: int) -> list[str]:
         """In "add or remove labels", the object of the last verb is also the first one's."""
-        forms = self.vocabulary
-        while at < len(words) and (
-            words[at] in _JOINTS or words[at] in forms.verbs or words[at] in forms.third_persons
-        ):
+        while at < len(words) and (words[at] in _JOINTS or self.vocabulary.is_verb(words[at])):
             at += 1
         return words[at : at + _MAX_OBJECT_WORDS]
 

@@ -21,7 +21,9 @@ def stated_writes(listing: Listing) -> list[Write]:
         dispatches = not actions and Kind.DISPATCH in (listing.name_kind, listing.lead_kind)
         for statement in listing.prose.later:
             is_menu = dispatches and (statement.own or len(statement.acts) > 1)
-            acts = [act for act in statement.acts if act.kind in WRITING]
+            # An order to the reader, such as "set `limit` to 10", is no sign at all unless it is to destroy.
+            kinds = WRITING if statement.own or is_menu else DESTROYING
+            acts = [act for act in statement.acts if act.kind in kinds]
             found += [act.weighed(FIRM) if is_menu else weigh(listing, act, statement) for act in acts]
     return found
 
@@ -30,7 +32,8 @@ def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
     """A verb in the name stands, unless the description shows it to be a noun or a topic."""
     if act.kind is Kind.DISPATCH:
         return act.weighed(_manages(listing, actions))
-    if act.kind is Kind.RUN and (listing.assures or listing.lead_kind is Kind.READ):
+    is_rehearsal = listing.name.words[-1] == "dryrun"
+    if is_rehearsal or (act.kind is Kind.RUN and (listing.assures or listing.lead_kind is Kind.READ)):
         return act.weighed(FAINT)
     if listing.lead_kind is Kind.READ and not listing.lead_writes:
         return act.weighed(_despite_reading_lead(listing, act))
@@ -86,7 +89,7 @@ def _is_named_for_looking(listing: Listing) -> bool:
 
 
 def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
-    if act.verb.word not in listing.lists["consequential"] or _makes_an_answer(listing, act):
+    if not _is_consequential(listing, act):
         return FAINT
     is_inflected = not act.words.startswith(f"{act.verb.word} ")
     if not (act.verb.plain or is_inflected or listing.has("determiners", act.objects[:1])):
@@ -94,12 +97,19 @@ def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
     return WEAK if listing.assures else FIRM
 
 
+def _is_consequential(listing: Listing, act: Act) -> bool:
+    """Whether the verb is a write even in the mouth of a reading tool, which may also group, join or send a request."""
+    is_listed = act.verb.word in listing.lists["consequential"]
+    is_transport = act.kind is Kind.SEND and "request" in act.objects
+    return is_listed and not is_transport and not _makes_an_answer(listing, act)
+
+
 def _makes_an_answer(listing: Listing, act: Act) -> bool:
-    """To create a chart or send a request is how a reading tool may describe its work."""
+    """To create a chart or a link is how a reading tool may describe its work."""
     return (
         act.verb.word in listing.lists["making"]
         and listing.has("artefacts", act.objects)
-        and not listing.has("storage", listing.lead_words)
+        and not listing.has("storage", listing.destination)
     )
 
 
@@ -119,12 +129,13 @@ def _further(listing: Listing, act: Act, statement: Statement) -> Write:
 
 def _side_effect(listing: Listing, act: Act, statement: Statement) -> Write:
     """A later sentence of a tool that has not been seen to write."""
-    is_telling = statement.own and act.verb.word in listing.lists["consequential"]
-    if not is_telling or listing.assures or _makes_an_answer(listing, act):
+    if not statement.own or listing.assures or not _is_consequential(listing, act):
         return act.weighed(FAINT)
     deletes = act.kind in DESTROYING and act.verb.word not in listing.lists["mildVerbs"]
     if listing.has("conditions", statement.words):
-        return act.weighed(WEAK if deletes else FAINT)
+        # "Creates the user if it is missing" needs no consent from the caller.
+        is_automatic = act.kind is Kind.ADD and act.verb.plain and listing.has("absence", statement.words)
+        return act.weighed(FIRM if is_automatic else WEAK if deletes else FAINT)
     is_stressed = listing.has("emphasis", statement.words[:6]) and (act.verb.plain or statement.acts[0] is act)
     reads = Kind.READ in (listing.name_kind, listing.lead_kind) or _is_named_for_looking(listing)
     saves = act.verb.word in listing.lists["saving"] and listing.has("storage", statement.words)

@@ -95,6 +95,9 @@ class Vocabulary:
         self.words["consequential"] |= {word}
         self.particles.update(words[1:][-1:])
 
+    def is_verb(self, word: str) -> bool:
+        return word in self.verbs or word in self.third_persons
+
     def kind_of(self, verb: Verb, objects: list[str]) -> Kind:
         """What a verb does to these objects: to run a search is not to run a job."""
         for nouns, kind in self.senses.get(verb.word, ()):

@@ -5,6 +5,7 @@ import unicodedata
 
 MAX_NAME = 128
 MAX_TEXT = 900
+_MAX_SKIMMED = 20_000
 
 # Punctuation survives as these three words.
 STOP, COLON, COMMA = ".", ":", ","
@@ -26,10 +27,18 @@ def name_words(name: str) -> list[str]:
 
 def text_words(text: str) -> list[str]:
     """The words of prose, ending in a STOP. An identifier stays whole, so `delete_file` is no verb."""
-    text = _NEW_LINE.sub(" . ", text[:MAX_TEXT].lstrip())
+    text = _NEW_LINE.sub(" . ", text.lstrip()[:MAX_TEXT])
     if text.startswith("["):
         text = text.partition("]")[2] or text
     if not text.isascii():
         text = _NOT_LATIN.sub(" ", text.replace("\u2019", "'").replace("\u2014", " - ").replace("\u2013", " - "))
     text = f"{text} . ".lower().encode().translate(_PUNCTUATION).decode().replace("e.g.", "eg")
     return text.replace(". ", " . ").replace(": ", " : ").replace(" - ", " : ").replace(",", " , ").split()
+
+
+def late_warning(text: str) -> str | None:
+    """A word of alarm in the part of a long description that is not parsed."""
+    if len(text) <= MAX_TEXT:
+        return None
+    rest = text[MAX_TEXT - 20 : _MAX_SKIMMED].lower()
+    return next(filter(rest.__contains__, ("deletes", "overwrites", "side effect", "permanently")), None)
