@@ -38,7 +38,18 @@ def shared_fix(group: list[Finding]) -> str | None:
 
 
 def owners(findings: Iterable[Finding], limit: int) -> str:
-    return listed(list(dict.fromkeys(map(wording.owner, findings))), limit)
+    """`git (git_add and git_reset) and notes`, with up to `limit` items of each subject."""
+    by_subject: dict[str, list[str | None]] = {}
+    for finding in findings:
+        by_subject.setdefault(finding.subject.name, []).append(finding.item)
+    return listed([_with_items(subject, items, limit) for subject, items in by_subject.items()])
+
+
+def _with_items(subject: str, items: list[str | None], limit: int) -> str:
+    """The subject alone stands for the whole of it."""
+    if None in items or set(items) == {subject}:
+        return wording.name(subject)
+    return f"{wording.name(subject)} ({listed([wording.name(item) for item in dict.fromkeys(items) if item], limit)})"
 
 
 def accepted_lines(report: Report) -> list[str]:
@@ -93,19 +104,13 @@ def skipped(report: Report) -> list[Skipped]:
         # Subjects share a line only if they miss the same rules.
         by_rules: dict[tuple[str, ...], list[str]] = {}
         for entries in by_subject.values():
-            by_rules.setdefault(tuple(sorted({entry.rule for entry in entries})), []).append(_where(entries))
+            place = _with_items(entries[0].subject.name, [entry.item for entry in entries], _MAX_NAMED_ITEMS)
+            by_rules.setdefault(tuple(sorted({entry.rule for entry in entries})), []).append(place)
         for rules, places in by_rules.items():
             where = listed(list(dict.fromkeys(places)))
             groups.append(Skipped(_rules(rules), _SKIPS[status], where, wording.sentences(reason)))
     order = list(_SKIPS.values())
     return sorted(groups, key=lambda group: order.index(group.status))
-
-
-def _where(entries: list[Unchecked]) -> str:
-    subject = wording.name(entries[0].subject.name)
-    items = dict.fromkeys(entry.item for entry in entries)
-    names = [wording.name(item) for item in items if item is not None and item != entries[0].subject.name]
-    return f"{subject} ({listed(names, _MAX_NAMED_ITEMS)})" if len(names) == len(items) else subject
 
 
 def _rules(rules: tuple[str, ...]) -> str:

@@ -1,4 +1,4 @@
-"""The report for a terminal or a log: the verdict, the subjects, the findings, and what was not checked."""
+"""The report for a terminal or a log: the verdict, the findings, the subjects, and what was not checked."""
 
 from collections.abc import Sequence
 
@@ -33,8 +33,9 @@ def render(report: Report, width: int | None = None, color: bool = False) -> str
     headline = wording.headline(report)
     verdict = bold(_verdict_color(report, headline))
     screen.wrapped(("mcp-gate  ", DIM), (headline.text, verdict), hang=10)
-    _show_subjects(screen, report)
     show_findings(screen, [finding for finding in report.findings if not groups.is_settled(finding)])
+    # A long report leaves only its end in view, so the grades come after the findings.
+    _show_subjects(screen, report)
     _show_list(screen, "Notes", [prose(wording.noted(note)) for note in report.notes], limit=None)
     _show_list(screen, "Accepted", [prose(line) for line in groups.accepted_lines(report)])
     _show_list(screen, "Fixed", [[(wording.fixed(entry), PLAIN)] for entry in report.fixed])

@@ -24,7 +24,7 @@ from mcp_gate.reports.word_diff import Differ, Edit
 _MAX_EXCERPTS = 3
 _MAX_MINOR = 5
 _MAX_ON_TERMINAL = 50
-_MAX_NAMED = 12
+_MAX_NAMED = 8
 _PIPE_WIDTH = 120
 _EDIT_COLORS = {Edit.KEPT: DIM, Edit.REMOVED: RED, Edit.ADDED: GREEN}
 
@@ -39,10 +39,12 @@ def _show_group(screen: Screen, group: list[Finding], differ: Differ) -> None:
     first, fix = group[0], groups.shared_fix(group)
     _show_title(screen, group)
     shown = _worth_showing(screen, group)
-    for index, finding in enumerate(shown):
-        _show_finding(screen, finding, differ, detailed=index < _MAX_EXCERPTS)
-        if fix is None and finding.accepted is None:
-            _show_labelled(screen, ("Fix", GREEN), prose(wording.sentences(finding.fix)), indent=4)
+    for index, same in enumerate(_by_text(shown)):
+        for finding in same:
+            _show_owner(screen, finding)
+        _show_text(screen, same[-1], differ, detailed=index < (1 if _is_minor(first) else _MAX_EXCERPTS))
+        if fix is None and first.accepted is None:
+            _show_labelled(screen, ("Fix", GREEN), prose(wording.sentences(same[0].fix)), indent=4)
     if rest := group[len(shown) :]:
         screen.wrapped((f"and {len(rest):,} more: {groups.owners(rest, _MAX_NAMED)}", PLAIN), indent=2, hang=2)
     if first.accepted:
@@ -54,13 +56,21 @@ def _show_group(screen: Screen, group: list[Finding], differ: Differ) -> None:
         screen.wrapped((f"Relates to {listed(standards, 3)}.", DIM), indent=2, hang=2)
 
 
+def _is_minor(finding: Finding) -> bool:
+    return finding.severity < Severity.MEDIUM and not (finding.gating or finding.accepted or finding.change)
+
+
+def _by_text(findings: list[Finding]) -> list[list[Finding]]:
+    """Findings that read the same are listed together, above one copy of their text."""
+    same: dict[object, list[Finding]] = {}
+    for finding in findings:
+        same.setdefault((finding.message, finding.fix, finding.change, finding.excerpt), []).append(finding)
+    return list(same.values())
+
+
 def _worth_showing(screen: Screen, group: list[Finding]) -> list[Finding]:
     """A log gets every finding that a reviewer must act on. Of the others, a few stand for the rest."""
-    first = group[0]
-    if first.severity < Severity.MEDIUM and not (first.gating or first.accepted or first.change):
-        limit = _MAX_MINOR
-    else:
-        limit = _MAX_ON_TERMINAL if screen.width else len(group)
+    limit = _MAX_MINOR if _is_minor(group[0]) else _MAX_ON_TERMINAL if screen.width else len(group)
     return group[:limit] if len(group) > limit + 1 else group
 
 
@@ -81,7 +91,7 @@ def _show_title(screen: Screen, group: list[Finding]) -> None:
     screen.wrapped(*title, (" " + "─" * room if room > 0 else "", DIM), hang=2)
 
 
-def _show_finding(screen: Screen, finding: Finding, differ: Differ, *, detailed: bool) -> None:
+def _show_owner(screen: Screen, finding: Finding) -> None:
     owner = wording.owner(finding)
     screen.wrapped(
         ("" if owner == finding.location.file else f"{owner}  ", BOLD),
@@ -90,6 +100,9 @@ def _show_finding(screen: Screen, finding: Finding, differ: Differ, *, detailed:
         indent=2,
         hang=2,
     )
+
+
+def _show_text(screen: Screen, finding: Finding, differ: Differ, *, detailed: bool) -> None:
     screen.wrapped(*prose(wording.sentences(finding.message)), indent=4)
     if finding.change:
         runs = [(f"{piece.marked} ", _EDIT_COLORS[piece.edit]) for piece in differ.pieces(finding.change)]

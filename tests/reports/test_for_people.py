@@ -104,8 +104,13 @@ def test_drift_that_the_lock_approves_is_still_shown(format, diff):
 
 def test_the_scorecard_folds_a_long_run_of_minor_findings():
     output = render(a_report(*(a_finding(SILENCE, f"tool{n}") for n in range(50))), "text")
-    assert "and 45 more: notes > tool5, " in output
+    assert "and 45 more: notes (tool5, " in output
     assert len(output.splitlines()) < 30
+
+
+def test_the_scorecard_gives_one_message_once():
+    output = render(a_report(*(a_finding(item=item, message="It lies.") for item in "ab")), "text")
+    assert re.search(r"notes > a .*\n +notes > b .*\n +It lies.\n", output)
 
 
 def test_the_scorecard_points_at_the_value_past_wide_characters():
