@@ -1,0 +1,105 @@
+name: mcp-gate
+description: Check the MCP servers that you ship or trust, and report to code scanning.
+branding:
+  icon: shield
+  color: purple
+
+# An input has no default where mcp-gate.yml may decide.
+inputs:
+  mode:
+    description: "`check` (the default) judges files offline, `capture` records servers, and `scan` does both."
+  working-directory:
+    description: The folder to work in. Every other path starts there.
+  config:
+    description: The settings. Without it, mcp-gate.yml is used if present.
+  captures:
+    description: The folder that captures are written to, or the only one that they are read from.
+  sarif-file:
+    description: Where to write the SARIF report.
+    default: mcp-gate.sarif
+
+  # Checking
+  paths:
+    description: Files, folders or patterns to check, one a line. Without it, the whole working directory.
+  fail-on:
+    description: The lowest severity that gates. One of info, low, medium, high, critical and never.
+  select:
+    description: Run only these rule IDs, names or families.
+  ignore:
+    description: Do not run these rule IDs, names or families.
+  allow-empty:
+    description: Set to true to pass when there is nothing to check.
+  mcpdesc-spec:
+    description: The MCP Description snapshot, such as 0.8.0.
+  policy:
+    description: An organisation's settings, which the repository's cannot weaken.
+  base:
+    description: The commit whose settings, baseline and lock apply. On a pull request, its base; `none` opts out.
+  accept-policy-change:
+    description: Set to true to approve edits that weaken the base's policy.
+  baseline:
+    description: The accepted findings. Without it, mcp-gate.baseline.json is used if present.
+  write-baseline:
+    description: Accept today's findings, and write them to this file.
+  prune-baseline:
+    description: Set to true to drop fixed findings from the baseline.
+  lock:
+    description: The servers as approved. Without it, mcp-gate.lock is used if present.
+  write-lock:
+    description: Approve the servers as they are now, and write them to this file.
+  today:
+    description: The date that expiries are held to, as YYYY-MM-DD.
+  category:
+    description: The code-scanning category. Give each upload for one commit its own.
+  format:
+    description: The format of `output`, or else of the log. One of text, json, sarif, markdown, github and junit.
+  output:
+    description: A further report to write, in `format`. With mode capture, the capture's file.
+
+  # Capturing
+  command:
+    description: The command that starts a server. It is split as a POSIX shell would, and run without one.
+  url:
+    description: A Streamable HTTP or HTTP+SSE endpoint.
+  from:
+    description: A client config, such as .mcp.json, whose servers to capture.
+  card:
+    description: The URL of a published server card. Needs `experimental`.
+  experimental:
+    description: Set to true to allow what rests on a draft of the protocol.
+  name:
+    description: The server's name, or the one server of the settings or client config to capture.
+  env:
+    description: Variables for the server, one a line, as KEY=VALUE or as KEY to pass on the step's own.
+  headers:
+    description: Headers to send, one a line. ${NAME} is filled in from the step's environment.
+  timeout:
+    description: Seconds for a server's capture or one probe.
+  probe:
+    description: Set to true to run the live checks too. Only for servers that you own.
+  seed:
+    description: The seed of fuzzing.
+  install:
+    description: Set to true to prove script dependencies by installing them.
+  allow-install-scripts:
+    description: Set to true to let packages run their own install code.
+
+outputs:
+  status:
+    description: passed, failed, incomplete or empty.
+  exit-code:
+    description: 0 passed, 1 a finding gates, 2 wrong inputs or nothing to check, 3 could not look, 4 our bug.
+  findings:
+    description: The number of findings, accepted ones included.
+  gating-findings:
+    description: The number of findings that fail this run.
+  sarif-file:
+    description: The SARIF report, from the workspace. Empty after a capture that succeeds, which judges nothing.
+  captures:
+    description: The captures folder, from the workspace.
+  proposed-lock:
+    description: The lock that would approve the drift found, from the workspace. Empty when there is none.
+
+runs:
+  using: docker
+  image: Dockerfile

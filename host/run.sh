@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Installs the locked dependencies in a private environment, and runs the entrypoint in it. PATH is left alone.
+set -euo pipefail
+
+source=$GITHUB_ACTION_PATH/..
+lock=$source/requirements/action.txt
+venv=$RUNNER_TEMP/mcp-gate-venv
+
+give_up() {
+  echo "::error title=mcp-gate::$1"
+  printf '## ❌ mcp-gate · Could not start\n\n%s\n' "$1" >>"$GITHUB_STEP_SUMMARY"
+  printf 'status=incomplete\nexit-code=3\nfindings=0\ngating-findings=0\n' >>"$GITHUB_OUTPUT"
+  exit 3
+}
+
+# The job's own Python may be older than ours, for its server's sake, so the runner's others are tried too.
+find_python() {
+  local cached=${RUNNER_TOOL_CACHE:-$RUNNER_TEMP}/Python candidate
+  for candidate in python3 python python3.13 python3.12 python3.11 "$cached"/3.1*/*/{bin/python3,python.exe}; do
+    if "$candidate" -I -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1; then
+      echo "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+python=$venv/bin/python
+[ "${RUNNER_OS:-}" != Windows ] || python=$venv/Scripts/python.exe
+
+# A later step of the same job finds the environment ready. The working directory is a pull request's, hence -I.
+if ! cmp -s "$lock" "$venv/installed.txt"; then
+  creator=$(find_python) || give_up "The host action needs Python 3.11 or newer. Add actions/setup-python before it."
+  { "$creator" -I -m venv --clear "$venv" &&
+    "$python" -I -m pip install --quiet --disable-pip-version-check --no-input --no-compile \
+      --require-hashes --only-binary :all: --requirement "$lock"; } ||
+    give_up "The host action could not install its dependencies. The log has pip's reason."
+  cp "$lock" "$venv/installed.txt"
+fi
+
+exec "$python" -I "$source/entrypoint.py"

@@ -1,0 +1,53 @@
+"""What a step can tell GitHub's runner: lines of its log, annotations, its summary and its outputs."""
+
+import os
+from collections.abc import Mapping
+
+from mcp_gate.cli.output import write_out
+from mcp_gate.credentials.shapes import scrub
+from mcp_gate.model.errors import CannotProceed
+from mcp_gate.model.text import shorten
+from mcp_gate.reports.escaping import log_safe
+from mcp_gate.workspace.files import cause_of
+
+_LONGEST_ANNOTATION = 2000
+
+
+def log(text: str) -> None:
+    """Print escaped text with workflow commands switched off too, in case the escaping ever misses one."""
+    token = _unguessable()
+    write_out(f"::stop-commands::{token}\n{text}::{token}::\n")
+
+
+def annotate(level: str, message: str) -> None:
+    text = shorten(log_safe(scrub(message)), _LONGEST_ANNOTATION).replace("%", "%25").replace("\n", "%0A")
+    write_out(f"::{level} title=mcp-gate::{text}\n")
+
+
+def add_summary(markdown: str) -> None:
+    _append("GITHUB_STEP_SUMMARY", markdown)
+
+
+def set_outputs(outputs: Mapping[str, object]) -> None:
+    _append("GITHUB_OUTPUT", "".join(_assignment(name, str(value)) for name, value in outputs.items()))
+
+
+def _assignment(name: str, value: str) -> str:
+    if "\n" not in value and "\r" not in value:
+        return f"{name}={value}\n"
+    delimiter = _unguessable()
+    return f"{name}<<{delimiter}\n{value}\n{delimiter}\n"
+
+
+def _unguessable() -> str:
+    return os.urandom(16).hex()
+
+
+def _append(variable: str, text: str) -> None:
+    if not (path := os.environ.get(variable)):
+        return
+    try:
+        with open(path, "ab") as stream:
+            stream.write(text.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise CannotProceed(f"cannot write to the file that {variable} names: {cause_of(error)}") from None
