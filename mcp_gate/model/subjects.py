@@ -51,6 +51,10 @@ class Item(NamedTuple):
     value: Any
     at: Place
 
+    @property
+    def is_named(self) -> bool:
+        return not (self.name.startswith("#") and self.name[1:].isdigit())
+
 
 class Surface(NamedTuple):
     """All that a model may be shown of one server: from a capture, a bare tool list or an MCP Description."""

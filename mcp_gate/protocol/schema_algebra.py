@@ -71,7 +71,8 @@ def simplified(schema: Schema) -> Schema:
         schema["enum"] = [schema.pop("const")]
     for key in ("enum", "required", "oneOf"):
         if isinstance(schema.get(key), list):
-            schema[key] = _as_set(schema[key])
+            # A repeated branch of `oneOf` is not the same as a single one.
+            schema[key] = sorted(schema[key], key=canonical_json) if key == "oneOf" else _as_set(schema[key])
     if isinstance(schema.get("items"), list):
         schema["prefixItems"], schema["items"] = schema["items"], schema.pop("additionalItems", {})
     _settle_enum(schema)
@@ -162,7 +163,7 @@ def union_is_exclusive(branches: list[Any]) -> bool:
 
 def _tags(branch: Any) -> dict[str, str]:
     """The required properties that have just one allowed value, as in a discriminated union."""
-    if types_of(branch) != {"object"} or not isinstance(branch.get("properties"), dict):
+    if types_of(branch) != frozenset({"object"}) or not isinstance(branch.get("properties"), dict):
         return {}
     required = set(branch["required"]) if is_strings(branch.get("required")) else set()
     return {
