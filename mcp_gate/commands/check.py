@@ -5,12 +5,13 @@ from mcp_gate.commands.gather import covers_workspace, gather
 from mcp_gate.commands.load_policy import load_policy, parse_lock
 from mcp_gate.commands.settings import wrong_settings
 from mcp_gate.formats.baseline import NO_BASELINE, Baseline, dump_baseline, read_baseline
+from mcp_gate.formats.recordings import STDIN
 from mcp_gate.gate.judge import Judgement, judge
 from mcp_gate.model.errors import UsageError
 from mcp_gate.model.evidence import Evidence
 from mcp_gate.model.families import Note
 from mcp_gate.model.report import Report, RunStatus
-from mcp_gate.model.settings import BASELINE_FILE
+from mcp_gate.model.settings import BASELINE_FILE, LOCK_FILE
 from mcp_gate.model.text import counted
 from mcp_gate.workspace.files import read_if_present, write_atomically
 from mcp_gate.workspace.paths import display_path, folder_in_repository
@@ -35,6 +36,8 @@ def report_and_write(judgement: Judgement, options: CheckOptions) -> Report:
     report = judgement.report(today=options.today, allow_empty=options.allow_empty)
     if options.write_baseline or options.write_lock or options.prune_baseline:
         report = _write_records(judgement, report, options)
+    if any(finding.rule.family == "DRIFT" and not finding.accepted for finding in report.findings):
+        report = _noting(report, f"To approve these changes, run `{_approval_command(options)}` and commit the lock.")
     return report._replace(folder=folder_in_repository(options.root), category=options.category)
 
 
@@ -89,6 +92,15 @@ def _next_baseline(judgement: Judgement, path: str, options: CheckOptions) -> tu
         return Baseline(entries, {}), f"Dropped {counted(len(fixed), 'fixed finding')} from {file}."
     entries = dict(judgement.baseline_after(entries, today=options.today))
     return Baseline(entries, {}), f"Wrote {counted(len(entries), 'accepted finding')} to {file}."
+
+
+def _approval_command(options: CheckOptions) -> str:
+    from shlex import join
+
+    sources = {"--captures": options.captures, "--config": options.config, "--lock": options.lock}
+    words = [word for option, path in sources.items() if path for word in (option, display_path(path))]
+    paths = [path if path == STDIN else display_path(path) for path in options.paths]
+    return join(["mcp-gate", "check", *paths, *words, "--write-lock", display_path(options.lock or LOCK_FILE)])
 
 
 def _noting(report: Report, *notes: str) -> Report:

@@ -13,7 +13,7 @@ from mcp_gate.model.evidence import Server
 from mcp_gate.model.subjects import LIST_KEYS, Subject, Surface, items_of, server_subject, surface_of
 from mcp_gate.model.text import shorten
 
-__all__ = ["CAPTURE", "Missed", "capture_file_name", "is_tool_list", "read_capture", "read_tool_list"]
+__all__ = ["CAPTURE", "Missed", "capture_file_name", "is_tool_list", "read_capture", "read_tool_list", "surfaces_at"]
 
 STDIN = "-"
 _WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
@@ -47,12 +47,17 @@ def read_capture(document: Document) -> Server | Missed:
         return Missed(subject, root / "reason", str(capture.get("reason") or "no reason given"), status == "skipped")
     if status != "captured":
         raise refusal(root / "status", "the capture has no valid status")
-    variants = capture.get("variants", [])
+    surface, *variants = surfaces_at(subject, root)
+    return Server(surface, document, tuple(variants))
+
+
+def surfaces_at(subject: Subject, at: Place) -> tuple[Surface, ...]:
+    """The surface that an object holds, and then its variants."""
+    main, variants = _surface(subject, at), at.value.get("variants", [])
     if not isinstance(variants, list):
-        raise refusal(root / "variants", "`variants` is not a list")
-    others = (_surface(subject, root / "variants" / index) for index in range(len(variants)))
-    named = tuple(other._replace(variant=str((other.at / "era").value)) for other in others)
-    return Server(_surface(subject, root), document, named)
+        raise refusal(at / "variants", "`variants` is not a list")
+    others = (_surface(subject, at / "variants" / index) for index in range(len(variants)))
+    return main, *(other._replace(variant=str((other.at / "era").value)) for other in others)
 
 
 def _surface(subject: Subject, at: Place) -> Surface:

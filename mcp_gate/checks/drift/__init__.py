@@ -1,0 +1,1 @@
+"""DRIFT: how a server differs from what the lock approved."""

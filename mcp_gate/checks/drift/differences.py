@@ -1,0 +1,73 @@
+"""One difference between an approved thing and the present one."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from mcp_gate.model.digests import canonical_json
+from mcp_gate.model.documents import DocPath
+from mcp_gate.model.text import shorten
+
+_WORDS_IN_PROSE = 3
+_LONGEST_NAME = 48
+
+
+class Kind(Enum):
+    TEXT = auto()
+    RELAXED_HINT = auto()
+    NEW_WRITER = auto()
+    NEW_READER = auto()
+    BREAKING = auto()
+    NEW_OPTIONAL = auto()
+    COMPATIBLE = auto()
+
+
+class Difference(NamedTuple):
+    """`path` is within the item. For TEXT, `words` names the text; otherwise it is a clause on what happened."""
+
+    kind: Kind
+    path: DocPath
+    words: str
+    before: Any = None
+    after: Any = None
+
+
+def folded(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shown(value: Any) -> str:
+    return f"`{shorten(value if isinstance(value, str) else canonical_json(value), 60)}`"
+
+
+def text_difference(path: DocPath, name: str, before: Any, after: Any) -> Iterator[Difference]:
+    old, new = (
+        "" if text is None else text if isinstance(text, str) else canonical_json(text) for text in (before, after)
+    )
+    if folded(old) != folded(new):
+        yield Difference(Kind.TEXT, path, name, folded(old), folded(new))
+
+
+def is_prose(text: str) -> bool:
+    """Long or many-worded enough to tell a model something, wherever it stands."""
+    return len(text) > _LONGEST_NAME or len(text.split()) >= _WORDS_IN_PROSE
+
+
+def prose_in(value: Any, key: str = "") -> Iterator[str]:
+    """The descriptions within any JSON value, and whatever other keys and strings read like them."""
+    if isinstance(value, dict):
+        for name, member in value.items():
+            yield from filter(is_prose, [name])
+            yield from prose_in(member, name)
+    elif isinstance(value, list):
+        for member in value:
+            yield from prose_in(member)
+    elif isinstance(value, str) and key != "pattern" and (key == "description" or is_prose(value)):
+        yield folded(value)
+
+
+def prose_difference(path: DocPath, name: str, before: Any, after: Any) -> Iterator[Difference]:
+    """Text that has appeared inside a value which is otherwise compared as a whole."""
+    old, new = set(prose_in(before)), set(prose_in(after))
+    if new - old:
+        yield Difference(Kind.TEXT, path, name, " | ".join(sorted(old - new)), " | ".join(sorted(new - old)))

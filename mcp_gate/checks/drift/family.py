@@ -1,0 +1,78 @@
+"""Holds each server to the lock."""
+
+from collections.abc import Iterator
+
+from mcp_gate.checks.drift import rules
+from mcp_gate.checks.drift.comparison import server_changes
+from mcp_gate.checks.drift.locking import lists_of, vanished
+from mcp_gate.checks.drift.rules import Drift
+from mcp_gate.formats.lock import locked_surfaces
+from mcp_gate.model.documents import Document, Place, place_in
+from mcp_gate.model.evidence import Evidence, Server
+from mcp_gate.model.families import Case, Note, Reading, Unchecked, rules_in
+from mcp_gate.model.rules import Status
+from mcp_gate.model.subjects import Surface, server_subject
+from mcp_gate.model.text import shorten
+
+RULES = rules_in(rules)
+
+
+def read(evidence: Evidence) -> Iterator[Reading]:
+    lock, proposed = evidence.lock, evidence.proposed_lock
+    if lock is None:
+        return
+    for server in evidence.servers.values():
+        yield from _present(server, lock, evidence)
+    gone = dict.fromkeys([*vanished(lock, evidence), *vanished(proposed, evidence)])
+    for name in gone:
+        yield Case(server_subject(name, lock.file), _absent(name, lock, evidence))
+    for name in proposed.value["servers"] if proposed else ():
+        if name not in evidence.servers and name not in gone and _edited_entry(name, evidence):
+            reason = "this change edits the server's entry in the lock, and there is no capture to hold that to"
+            yield Unchecked(rules.lock_mismatch.id, server_subject(name, lock.file), Status.UNDECIDED, reason)
+
+
+def _present(server: Server, lock: Document, evidence: Evidence) -> Iterator[Reading]:
+    name, verbs = server.name, evidence.settings.verbs
+    locked = locked_surfaces(lock, name)
+    changes = server_changes(locked, server, verbs) if locked else []
+    edited = _edited_entry(name, evidence)
+    matches = edited is not None and not server_changes(locked_surfaces(edited.document, name), server, verbs)
+    appeared, false_entry = None if locked else server.surface, None if matches else edited
+    yield Case(server.subject, Drift(changes, _gates(name, evidence), matches, appeared, false_entry=false_entry))
+    if changes and (version := _version(server.surface)) and version == _version(locked[0]):
+        yield Note(
+            f"The surface changed although the server's version is still {shorten(version, 40)}.", server.subject
+        )
+    if locked and server.capture is None and _has_more_than_tools(locked[0]):
+        reason = "a bare tool list shows none of the instructions, prompts and resources that the lock holds"
+        yield Unchecked("DRIFT", server.subject, Status.NOT_RUN, reason)
+
+
+def _absent(name: str, lock: Document, evidence: Evidence) -> Drift:
+    # The base commit's lines are not the working tree's, so only the latter's lock can be pointed at.
+    entry = _entry(evidence.proposed_lock or lock, name)
+    at = (entry.key if entry else place_in(lock.file)) if _entry(lock, name) else None
+    return Drift([], _gates(name, evidence), entry is None, vanished=at, false_entry=_edited_entry(name, evidence))
+
+
+def _entry(lock: Document | None, name: str) -> Place | None:
+    return lock.root / "servers" / name if lock and name in lock.value["servers"] else None
+
+
+def _edited_entry(name: str, evidence: Evidence) -> Place | None:
+    old, new = _entry(evidence.lock, name), _entry(evidence.proposed_lock, name)
+    return new if new and (old is None or old.value != new.value) else None
+
+
+def _gates(name: str, evidence: Evidence) -> bool:
+    return name not in evidence.settings.servers or evidence.settings.servers[name].drift_gates
+
+
+def _version(surface: Surface) -> str | None:
+    version = surface.info and (surface.info / "version").value
+    return version if isinstance(version, str) else None
+
+
+def _has_more_than_tools(surface: Surface) -> bool:
+    return surface.instructions is not None or any(items for key, items in lists_of(surface).items() if key != "tools")

@@ -1,0 +1,49 @@
+"""The lock: each server's surface as it was approved."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mcp_gate.formats.json_reader import read_json
+from mcp_gate.formats.recordings import surfaces_at
+from mcp_gate.formats.stored import LOCK, dump, refusal
+from mcp_gate.formats.text import decode
+from mcp_gate.model.documents import Document
+from mcp_gate.model.limits import MAX_DEPTH
+from mcp_gate.model.subjects import Surface, server_subject
+
+# A server stands two levels further down in the lock than in its capture.
+_DEPTH = MAX_DEPTH + 3
+
+
+def read_lock(file: str, data: bytes) -> Document:
+    lock = read_json(file, decode(file, data), max_depth=_DEPTH, quotable=True)
+    LOCK.require(lock)
+    if not isinstance(lock.value.get("servers"), dict):
+        raise refusal(lock.root / "servers", "`servers` must be an object")
+    for name in lock.value["servers"]:
+        locked_surfaces(lock, name)
+    return lock
+
+
+def locked_surfaces(lock: Document | None, name: str) -> tuple[Surface, ...]:
+    """The server's surface and its variants; none if the lock does not have it. Texts are still in lines."""
+    if lock is None or name not in lock.value["servers"]:
+        return ()
+    return surfaces_at(server_subject(name, lock.file), lock.root / "servers" / name)
+
+
+def dump_lock(servers: Mapping[str, Any]) -> str:
+    return dump({**LOCK.header, "servers": dict(sorted(servers.items()))})
+
+
+def in_lines(text: Any) -> Any:
+    """How a description or the instructions are stored: as a list of lines, so that a diff shows which changed."""
+    if not isinstance(text, str):
+        return {"notText": text}
+    return text.split("\n") if "\n" in text else text
+
+
+def from_lines(stored: Any) -> Any:
+    if isinstance(stored, list):
+        return "\n".join(map(str, stored))
+    return stored.get("notText") if isinstance(stored, dict) else stored
