@@ -177,6 +177,9 @@ class _Composer:
         mark = error.problem_mark or error.context_mark
         if mark is None:
             return Unreadable(self._file, "the YAML is not valid")
+        # libyaml reads ahead of us, and some builds have a depth limit of their own.
+        if "nesting" in (error.problem or ""):
+            return self._fault(mark, too_deep(self._max_depth))
         if self._offset(mark) >= len(self._text.rstrip()) and error.context_mark:
             return self._fault(error.context_mark, "the YAML that starts here is not finished")
         line = self._text[self._offset(mark) - mark.column :]

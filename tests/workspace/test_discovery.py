@@ -1,0 +1,55 @@
+import os
+
+import pytest
+
+from mcp_gate.formats.globs import Exclusions, KnownNames
+from mcp_gate.model.errors import Unreadable
+from mcp_gate.workspace.discovery import discover
+from mcp_gate.workspace.trees import DiskTree
+
+NAMES = KnownNames([".mcp.json", ".vscode/mcp.json"])
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links")
+
+
+def search(*excluded):
+    return discover(".", NAMES.endings, NAMES.matches, Exclusions(excluded))
+
+
+def test_installed_packages_are_skipped_unless_git_tracks_them(gate):
+    for name in (".mcp.json", "a/b/.mcp.json", "node_modules/kept/.mcp.json", "env/pyvenv.cfg", "env/kept/.mcp.json"):
+        gate.write(name, "{}")
+    assert search().files == [".mcp.json", "a/b/.mcp.json"]
+    gate.commit()
+    gate.write("node_modules/loose/.mcp.json", "{}")
+    assert search().files == [".mcp.json", "a/b/.mcp.json", "env/kept/.mcp.json", "node_modules/kept/.mcp.json"]
+    assert search("a/**", "kept").files == [".mcp.json"]
+
+
+@posix_only
+def test_a_link_inside_the_workspace_is_followed_once(gate):
+    gate.write("editor/mcp.json", "{}")
+    gate.write("editor/.mcp.json", "{}")
+    os.symlink("editor", ".vscode")
+    os.symlink("..", "editor/up")
+    os.symlink("loop", "loop")
+    assert search().files == [".vscode/mcp.json", "editor/.mcp.json"]
+
+
+@posix_only
+def test_no_link_is_followed_out_of_the_workspace(gate):
+    gate.write("../outside/.mcp.json", "{}")
+    os.symlink("../outside", "folder")
+    os.symlink("../outside/.mcp.json", ".mcp.json")
+    found = search()
+    assert (found.files, [path for path, _ in found.passed_over]) == ([".mcp.json"], ["folder"])
+    tree = DiskTree()
+    assert not any(map(tree.is_file, [".mcp.json", "folder/.mcp.json", "../outside/.mcp.json"]))
+    assert tree.read("../outside/.mcp.json", 100) is None
+    with pytest.raises(Unreadable, match="out of the workspace"):
+        tree.read(".mcp.json", 100)
+
+
+def test_a_tree_takes_any_string_as_a_path(gate):
+    tree = DiskTree()
+    for path in ("a\0b", "\ud800", "x" * 5000):
+        assert (tree.read(path, 100), tree.is_file(path), tree.is_folder(path)) == (None, False, False)
