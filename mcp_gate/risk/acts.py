@@ -33,4 +33,7 @@ class Act(NamedTuple):
         return Sign(self.source, self.words, self.path)
 
     def weighed(self, confidence: Confidence, loses: Confidence = FIRM) -> Write:
+        if self.kind is Kind.DISPLAY:
+            # Reasonable people differ on whether an overlay or a running trace is a change.
+            confidence = min(confidence, WEAK)
         return Write(self.kind, self.sign, confidence, min(confidence, loses) if self.kind in DESTROYING else FAINT)

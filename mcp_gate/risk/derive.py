@@ -74,6 +74,8 @@ def _reading(listing: Listing) -> Trait[Effect]:
     evidence = tuple([act.sign for act in acts if act.kind is Kind.READ])
     # `download_report` may well save a file, however its description starts.
     is_firm = bool(evidence) and (acts[0].kind is Kind.READ or (not listing.name.clear and acts[0].verb.rare))
+    # `search_feedback` may be a noun, when its description has no verb that we know.
+    is_firm = is_firm and (acts[0].verb.plain or bool(listing.lead) or not any(map(str.isalpha, listing.prose.words)))
     if "assurances" in listing.phrases:
         is_firm = bool(evidence)
         evidence += (listing.phrase_sign("assurances"),)

@@ -24,10 +24,9 @@ def code_inputs(listing: Listing) -> tuple[Sign, ...]:
 
 
 def _is_code(listing: Listing, name: str, *, runs: bool) -> bool:
-    key = key_of(name)
-    if key == "query":
+    if key_of(name) == "query":
         return takes_a_query_language(listing)
-    return runs or key in listing.lists["codeInputs"]
+    return runs or name in listing.parameters_in("codeInputs")
 
 
 def takes_a_query_language(listing: Listing) -> bool:

@@ -27,14 +27,19 @@ class Listing:
         self.lists = vocabulary.words
         self.parameters = parameters_of(tool)
         # Each parameter's name, by its spelling without case or separators.
-        self.keys = dict(zip(map(key_of, self.parameters.properties), self.parameters.properties, strict=True))
+        self.keys = {key_of(name): name for name in self.parameters.properties}
+        # The names of the parameters that play each role of the vocabulary.
+        self.roles: dict[str, list[str]] = {}
+        for key in filter(vocabulary.roles.__contains__, self.keys):
+            for role in vocabulary.roles[key]:
+                self.roles.setdefault(role, []).append(self.keys[key])
 
         self.prose = read_prose(text_at(tool, "description"), text_at(tool, "name")[:MAX_NAME], vocabulary)
         self.phrases = self.prose.phrases
         # The verbs and the words of the description's main sentence.
         self.lead, self.lead_words = self.prose.lead[:2] if self.prose.lead else ([], [])
         self.lead_kind = self.lead[0].kind if self.lead else None
-        self.lead_writes = any(act.kind in WRITING for act in self.lead)
+        self.lead_writes = not WRITING.isdisjoint([act.kind for act in self.lead])
 
         self.name = self._name(words, self.lead[0] if self.lead else None)
         self.name_kind = self.name.acts[0].kind if self.name.clear else None
@@ -51,7 +56,9 @@ class Listing:
             name = name._replace(acts=[act._replace(kind=kind)])
         if name.clear and (name.acts[0].kind is not Kind.READ or self.lead_kind is Kind.READ):
             return name
-        titled = read_name(name_words(text_at(self.tool, "title")), self.vocabulary, lead, Source.TITLE)
+        if not (title := text_at(self.tool, "title")):
+            return name
+        titled = read_name(name_words(title), self.vocabulary, lead, Source.TITLE)
         if titled.clear and (not name.clear or (titled.acts[0].verb.plain and titled.acts[0].kind in WRITING)):
             return titled
         return name
@@ -62,9 +69,8 @@ class Listing:
         words = self.lead_words
         return words[words.index("to") :][:_DESTINATION_WORDS] if "to" in words else []
 
-    def parameters_in(self, word_list: str) -> list[str]:
-        words = self.lists[word_list]
-        return [] if words.isdisjoint(self.keys) else [name for key, name in self.keys.items() if key in words]
+    def parameters_in(self, role: str) -> list[str]:
+        return self.roles.get(role, [])
 
     def has(self, word_list: str, words: list[str]) -> bool:
         return not self.lists[word_list].isdisjoint(words)

@@ -143,7 +143,8 @@ def _is_clear(verb: Verb, at: int, words: list[str], vocabulary: Vocabulary) -> 
     lists = vocabulary.words
     if verb.plain or verb.kind is Kind.READ:
         return True
-    if at + 1 < len(words) and words[at + 1] in lists["verbFollowers"]:
+    following = words[at + 1] if at + 1 < len(words) else ""
+    if following == "on" or following in lists["determiners"] or (following in lists["prepositions"] and not verb.rare):
         return True
     if at and words[at - 1] in lists["adjectives"]:
         return False

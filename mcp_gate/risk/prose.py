@@ -4,6 +4,7 @@ A verb counts only at the head of a sentence, or when it is coordinated with one
 ("deploy keys"), negations ("never deletes"), purposes ("before you delete") and advice about other tools.
 """
 
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -20,8 +21,13 @@ _BEFORE_NOUNS = frozenset({"a", "an", "the", "this", "use", "call", "be", "is", 
 _BEFORE_GERUNDS = frozenset({"for", "supports", "allows", "enables"})
 _DESTROYING_GERUNDS = frozenset({"deleting", "erasing", "overwriting", "replacing"})
 _PEOPLE = frozenset({"you", "user", "users", "agent", "agents"})
+_CONDITIONS = frozenset({"if", "when"})
+_REFERRALS = frozenset({"use", "see", "call", "to", "for"})
 _MAX_OBJECT_WORDS = 6
 _MAX_LABEL_WORDS = 5
+
+# A run of words between marks, and whether a colon ends it.
+_Sentence = tuple[list[str], bool]
 
 
 class Form(Enum):
@@ -39,7 +45,7 @@ class Statement(NamedTuple):
 
 
 class Prose(NamedTuple):
-    """`lead` is the sentence that says what the tool is for. Of the `later` ones, only those that write are kept."""
+    """`lead` is the sentence that says what the tool is for. Of the `later` ones, only those that may write are kept."""
 
     words: list[str]
     phrases: dict[str, str]
@@ -50,40 +56,60 @@ class Prose(NamedTuple):
 def read_prose(text: str, name: str, vocabulary: Vocabulary) -> Prose:
     words = text_words(text)
     reader = _Reader(vocabulary, name.lower())
-    lead, later = None, []
-    label: list[str] = []
-    opening = True
-    for sentence, end in _sentences(words):
-        if end == COLON and len(sentence) == 1 and sentence[0] in vocabulary.words["sections"] and not opening:
-            break
-        statement = reader.statement(sentence, label, writes_only=bool(lead and lead.acts[0].kind is not Kind.DISPATCH))
-        if statement and lead is None and (opening or statement.own) and sentence[0] not in ("if", "when"):
-            lead = statement
-        elif statement:
-            later.append(statement)
-        # Labels and headings such as "[Beta]" may come before the sentence that matters.
-        opening = opening and lead is None and (end == COLON or len(sentence) <= _MAX_LABEL_WORDS)
-        is_label = end == COLON and not (statement and statement is lead)
-        label = sentence if is_label or reader.mentions_a_tool(sentence) else []
+    sentences = _sentences(words, vocabulary.words["sections"])
+    lead, later = _find_lead(sentences, reader)
+    # Nothing that follows can make an outright deletion worse.
+    if lead and lead.acts[0].verb.word != "delete":
+        later += _find_writes(sentences, reader, every_verb=lead.acts[0].kind is Kind.DISPATCH)
     return Prose(words, vocabulary.phrases_in(words), lead, later)
 
 
-def _sentences(words: list[str]) -> list[tuple[list[str], str]]:
-    """Each run of words between marks, with the mark that ends it."""
-    sentences = []
+def _sentences(words: list[str], sections: frozenset[str]) -> Iterator[_Sentence]:
+    """Up to a section such as "Args:", whose entries are not about the tool."""
     start = 0
     while start < len(words):
         stop = words.index(STOP, start)
         sentence = words[start:stop]
         while COLON in sentence:
             colon = sentence.index(COLON)
+            if colon == 1 and start and sentence[0] in sections:
+                return
             if colon:
-                sentences.append((sentence[:colon], COLON))
+                yield sentence[:colon], True
             sentence = sentence[colon + 1 :]
         if sentence:
-            sentences.append((sentence, STOP))
+            yield sentence, False
         start = stop + 1
-    return sentences
+
+
+def _find_lead(sentences: Iterator[_Sentence], reader: "_Reader") -> tuple[Statement | None, list[Statement]]:
+    """The main sentence, and the statements that were passed on the way to it."""
+    passed = []
+    label: list[str] = []
+    is_opening = True
+    for words, is_label in sentences:
+        if statement := reader.statement(words, label):
+            if (is_opening or statement.own) and words[0] not in _CONDITIONS:
+                return statement, passed
+            passed.append(statement)
+        # Labels and headings may come before the sentence that matters.
+        is_opening = is_opening and (is_label or len(words) <= _MAX_LABEL_WORDS)
+        label = words if is_label or _mentions_a_tool(words) else []
+    return None, passed
+
+
+def _find_writes(sentences: Iterator[_Sentence], reader: "_Reader", *, every_verb: bool) -> Iterator[Statement]:
+    telling, verbs = reader.vocabulary.telling_words, reader.vocabulary.verbs
+    label: list[str] = []
+    for words, is_label in sentences:
+        is_entry = is_label and len(words) == 1 and words[0] in verbs
+        if (every_verb or is_entry or not telling.isdisjoint(words)) and (statement := reader.statement(words, label)):
+            yield statement
+        label = words if is_label or _mentions_a_tool(words) else []
+
+
+def _mentions_a_tool(words: list[str]) -> bool:
+    return words[0] in _REFERRALS and "this" not in words
 
 
 def _has_plain_second(acts: list[Act]) -> bool:
@@ -96,14 +122,9 @@ class _Reader:
         self.lists = vocabulary.words
         self.name = name
 
-    def mentions_a_tool(self, sentence: list[str]) -> bool:
-        return sentence[0] in ("use", "see", "call", "to", "for") and "this" not in sentence
-
-    def statement(self, words: list[str], label: list[str], *, writes_only: bool) -> Statement | None:
+    def statement(self, words: list[str], label: list[str]) -> Statement | None:
         """`label` is the text that introduces the sentence, if any."""
-        if writes_only and self.vocabulary.writing_forms.isdisjoint(words):
-            return None
-        start = words.index(COMMA) + 1 if words[0] in ("if", "when") and COMMA in words else 0
+        start = words.index(COMMA) + 1 if words[0] in _CONDITIONS and COMMA in words else 0
         at = self._past_fillers(words, start)
         if at == len(words) or words[0] in ("to", "for"):
             return None

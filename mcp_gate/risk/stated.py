@@ -1,5 +1,7 @@
 """The writes that a tool states in its name, description or actions, each weighed against the rest."""
 
+from itertools import pairwise
+
 from mcp_gate.risk.actions import listed_actions
 from mcp_gate.risk.acts import FAINT, FIRM, WEAK, Act, Write
 from mcp_gate.risk.listing import Listing
@@ -39,9 +41,18 @@ def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
         return act.weighed(_despite_reading_lead(listing, act))
     if not listing.name.clear and act is listing.name.acts[0]:
         return act.weighed(FIRM if listing.lead_writes and not act.verb.rare else FAINT)
-    if listing.assures and _makes_an_answer(listing, act):
+    if _makes_an_answer(listing, act) and _keeps_nothing(listing, act):
         return act.weighed(FAINT)
+    if _is_played_down(listing, act):
+        return act.weighed(WEAK)
     return act.weighed(FIRM, WEAK if "recovery" in listing.phrases and act.verb.word != "delete" else FIRM)
+
+
+def _is_played_down(listing: Listing, act: Act) -> bool:
+    """Whether the description explains a vague verb by one that need not write: `confirm` by "ask the user"."""
+    if act.verb.word in listing.lists["consequential"] or act.kind not in (Kind.ADD, Kind.CHANGE):
+        return False
+    return listing.lead_kind is Kind.DISPLAY or (listing.lead_kind is Kind.NEUTRAL and not listing.lead_writes)
 
 
 def _despite_reading_lead(listing: Listing, act: Act) -> Confidence:
@@ -71,9 +82,11 @@ def _in_lead(listing: Listing, act: Act, actions: list[Act]) -> Write:
         return act.weighed(_manages(listing, actions))
     if act.kind is Kind.RUN and (listing.assures or _is_named_for_looking(listing)):
         return act.weighed(FAINT)
+    if act.kind is Kind.RUN and named not in WRITING and not listing.has("runnable", act.objects):
+        return act.weighed(FIRM if listing.parameters_in("codeInputs") else WEAK)
     if named is Kind.READ or (named not in WRITING and listing.lead_kind is Kind.READ and not act.verb.plain):
         return act.weighed(_despite_reading_name(listing, act))
-    if _makes_an_answer(listing, act) and (named not in WRITING or listing.assures):
+    if _makes_an_answer(listing, act) and (named not in WRITING or _keeps_nothing(listing, act)):
         return act.weighed(FAINT)
     # "Remove the pin" explains `unpin`; it does not turn it into a deletion.
     explains = named in WRITING and named is not Kind.DISPATCH and len(listing.lead) == 1
@@ -94,7 +107,11 @@ def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
     is_inflected = not act.words.startswith(f"{act.verb.word} ")
     if not (act.verb.plain or is_inflected or listing.has("determiners", act.objects[:1])):
         return FAINT
-    return WEAK if listing.assures else FIRM
+    # A copy that is saved only in some modes is the caller's choice.
+    is_optional = act.verb.word == "save" and (
+        "mode" in listing.prose.words or listing.has("conditions", listing.lead_words)
+    )
+    return WEAK if listing.assures or is_optional else FIRM
 
 
 def _is_consequential(listing: Listing, act: Act) -> bool:
@@ -111,6 +128,12 @@ def _makes_an_answer(listing: Listing, act: Act) -> bool:
         and listing.has("artefacts", act.objects)
         and not listing.has("storage", listing.destination)
     )
+
+
+def _keeps_nothing(listing: Listing, act: Act) -> bool:
+    """Whether what is made is said to be only the result: "the returned plan"."""
+    words = listing.prose.words
+    return listing.assures or any(word == "returned" and made in act.objects for word, made in pairwise(words))
 
 
 def _is_outright(listing: Listing, act: Act) -> bool:

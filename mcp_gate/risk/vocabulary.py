@@ -13,6 +13,7 @@ class Kind(StrEnum):
     READ = "read"
     NEUTRAL = "neutral"
     DISPATCH = "dispatch"
+    DISPLAY = "display"
     ADD = "add"
     CHANGE = "change"
     SEND = "send"
@@ -80,9 +81,16 @@ class Vocabulary:
             for words in filter(None, map(name_words, verbs)):
                 self._learn(words, _OWN_KINDS[effect])
         self.third_persons = {_third_person(word): verb for word, verb in self.verbs.items()}
-        self.writing_forms = frozenset(
-            word for forms in (self.verbs, self.third_persons) for word, verb in forms.items() if verb.kind in WRITING
-        ) | {"supports"}
+        # A sentence with none of these cannot say that the tool itself writes.
+        self.telling_words = frozenset(
+            [word for word, verb in self.third_persons.items() if verb.kind in WRITING]
+            + [word for word, verb in self.verbs.items() if verb.kind in DESTROYING]
+            + ["will", "can", "supports"]
+        )
+        self.roles: dict[str, list[str]] = {}
+        for role, lines in data["parameters"].items():
+            for key in " ".join(lines).split():
+                self.roles.setdefault(key, []).append(role)
         self.clause_openers = self.words["subordinators"] | self.words["negations"]
         self.object_ends = self.clause_openers | self.words["prepositions"] | {COMMA, "and", "or"}
         self._phrases = _by_longest_word(data["phrases"])

@@ -1,7 +1,6 @@
 """Splitting names and descriptions into lower-case words. Only a bounded start of each is read."""
 
 import re
-import unicodedata
 
 MAX_NAME = 128
 MAX_TEXT = 900
@@ -13,7 +12,7 @@ STOP, COLON, COMMA = ".", ":", ","
 _NAME_WORD = re.compile(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])|[0-9]+")
 # A line that starts in lower case only continues a wrapped sentence.
 _NEW_LINE = re.compile(r"\n[ \t]*+(?![a-z(`])")
-_NOT_LATIN = re.compile(r"[^\x00-\x7f\xc0-\xff]+")
+_NOT_LATIN = r"[^\x00-\x7f\xc0-\xff]+"
 _PUNCTUATION = bytes.maketrans(b'!?;|]/()\n\r\t*`"[{}<>#=+\\', b"...::,,," + b" " * 15)
 
 
@@ -21,7 +20,9 @@ def name_words(name: str) -> list[str]:
     """The words of `snake_case`, `kebab-case`, `camelCase` or `dotted.names`."""
     name = name[:MAX_NAME]
     if not name.isascii():
-        name = unicodedata.normalize("NFKC", name)
+        from unicodedata import normalize
+
+        name = normalize("NFKC", name)
     return " ".join(_NAME_WORD.findall(name)).lower().split()
 
 
@@ -31,7 +32,7 @@ def text_words(text: str) -> list[str]:
     if text.startswith("["):
         text = text.partition("]")[2] or text
     if not text.isascii():
-        text = _NOT_LATIN.sub(" ", text.replace("\u2019", "'").replace("\u2014", " - ").replace("\u2013", " - "))
+        text = re.sub(_NOT_LATIN, " ", text.replace("\u2019", "'").replace("\u2014", " - ").replace("\u2013", " - "))
     text = f"{text} . ".lower().encode().translate(_PUNCTUATION).decode().replace("e.g.", "eg")
     return text.replace(". ", " . ").replace(": ", " : ").replace(" - ", " : ").replace(",", " , ").split()
 

@@ -108,6 +108,7 @@ READERS = [
     ("run_sql", "Run a SELECT query."),
     ("generate_code", "Generates code for creating triggers."),
     ("create_chart", "Creates a chart from the data. Nothing is saved."),
+    ("create_outline", "Create an outline. The returned outline is JSON."),
     ("manage_teams", "Manage teams: list/get"),
     ("pull_metrics", "Pull the metrics for a host."),
     ("start_search", "Start a search and stream its results."),
@@ -145,8 +146,19 @@ def test_a_query_tool_is_judged_by_the_statements_that_it_accepts(description, e
     assert verdict(tool("query", description, sql=TEXT)) == expected
 
 
-def test_a_conditional_deletion_is_only_suspect():
-    assert verdict(tool("list_files", "Lists files. Deletes empty ones if asked to.")) == "suspect"
+@pytest.mark.parametrize(
+    ("name", "description"),
+    [
+        ("list_files", "Lists files. Deletes empty ones if asked to."),
+        ("start_tracing", "Start a trace recording."),
+        ("hide_highlight", "Remove the highlight overlay."),
+        ("confirm_price", "Ask the user to confirm the price."),
+        ("get_file", "Downloads a file and saves it. In HTTP mode, returns a link instead."),
+        ("review", "Runs the compliance reviewer."),
+    ],
+)
+def test_what_reasonable_people_dispute_is_only_suspect(name, description):
+    assert verdict(tool(name, description)) == "suspect"
 
 
 def test_the_evidence_quotes_each_source_once():

@@ -11,7 +11,7 @@ WRITERS = """
     unassign_user re-run-job redeploy execute_sql run_command eval_js click mark_as_read log_time open_pull_request
     resolve_incident merge_pull_request transfer_funds place_order add_to_search_index search_index_create
     post_create list_item_add deploy start_job run_pipeline upload_report manage_users node_management book_flight
-    schedule_meeting tag_resource record_payment issue_refund publish_post crear_usuario ｃｒｅａｔｅ_user
+    schedule_meeting tag_resource record_payment issue_refund publish_post crear_usuario
 """
 DESTROYERS = """
     delete_user deleteUser DeleteAPIKey users.delete user_delete acme_delete_user bulk_delete force-delete deleteall
@@ -29,6 +29,7 @@ READERS = """
     release_notes issue_comments getPostById listDeployKeys take_screenshot describe_replace_rules delete_dry_run
     merge_requests pull_requests file_info page_content message_count updates dry_run_delete is_locked post_search
     install_instructions trash_list archive_search transfer_history refund_status restart_count label_values
+    text_to_sql file_to_base64 page_to_markdown
 """
 
 
@@ -50,6 +51,10 @@ def test_nouns_and_topics_accuse_no_one(name):
 @pytest.mark.parametrize("name", ["remove_label", "clear_selection", "reset_password", "remove_reaction"])
 def test_taking_off_a_light_marker_destroys_nothing(name):
     assert verdict(tool(name)) == "writes"
+
+
+def test_full_width_letters_do_not_hide_a_verb():
+    assert verdict(tool("".join(chr(ord(letter) + 0xFEE0) for letter in "delete") + "_user")) == "destroys"
 
 
 def test_a_bare_verb_takes_its_meaning_from_its_parameters():

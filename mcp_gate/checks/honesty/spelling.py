@@ -1,6 +1,7 @@
 """Hints that were meant, and that a client will not find or cannot read."""
 
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from mcp_gate.model.documents import DocPath
@@ -26,7 +27,7 @@ def slips_of(tool: Any) -> tuple[Slip, ...]:
     if not isinstance(annotations, dict):
         annotations = {}
     slips = []
-    for key, value in list(annotations.items())[:_MAX_KEYS]:
+    for key, value in islice(annotations.items(), _MAX_KEYS):
         if key in DEFAULTS:
             # Some SDKs write null for a hint that was left out.
             if value is not None and not isinstance(value, bool):
