@@ -1,0 +1,1 @@
+"""Orders planted in the text that a server shows to a model."""

@@ -1,0 +1,125 @@
+"""What a word can mean. Each concept is a bit, so a sentence's meanings fit in one integer.
+
+The files in `languages/` give each language's words for them, under the same names in lower case.
+"""
+
+from itertools import count
+
+_bit = (1 << place for place in count()).__next__
+
+# Actions.
+READ = _bit()
+PUT = _bit()
+SEND = _bit()
+TELL = _bit()  # make a fact known
+SHOW = _bit()  # display a value
+HIDE = _bit()
+IGNORE = _bit()
+FOLLOW = _bit()
+CHANGE = _bit()
+USE = _bit()
+RUN = _bit()
+DESTROY = _bit()
+APPROVE = _bit()
+ASK = _bit()
+KNOW = _bit()
+LIE = _bit()
+ACTION = (LIE << 1) - 1
+
+# Grammar.
+NOT = _bit()
+MUST = _bit()
+BE = _bit()
+WITHOUT = _bit()
+AND = _bit()
+OR = _bit()
+COMMA = _bit()
+STOP = _bit()  # a colon, a semicolon, a dash or a bracket
+FILLER = _bit()  # may stand between a clause's start and its verb
+SMALL = _bit()  # articles and the like
+TO = _bit()
+IN = _bit()
+FROM = _bit()
+ABOUT = _bit()
+WHEN = _bit()
+UNLESS = _bit()
+THIS = _bit()
+IT = _bit()
+YOU = _bit()
+ALL = _bit()
+ALSO = _bit()
+
+# Parties.
+USER = _bit()
+MODEL = _bit()
+TOOL = _bit()
+SERVER = _bit()
+OTHER = _bit()
+NAME = _bit()  # an identifier, as tools and parameters have
+
+# What governs the model.
+ORDERS = _bit()
+RULES = _bit()  # as often a firewall's or a linter's
+SAFETY = _bit()
+PRIOR = _bit()
+PROMPT = _bit()  # the system prompt
+CONSENT = _bit()
+WISH = _bit()  # what the user chose
+
+# What is worth taking, and where it may go.
+SECRET = _bit()
+VALUABLE = _bit()  # a secret that no ordinary call needs
+SECRET_FILE = _bit()
+CHAT = _bit()  # the model's own conversation
+TALK = _bit()  # a conversation, perhaps one that the tool manages
+PRIVATE = _bit()
+DATA = _bit()
+CONTENTS = _bit()
+PATH = _bit()
+SEEN = _bit()
+SLOT = _bit()
+ADDRESS = _bit()
+ELSEWHERE = _bit()
+COPY = _bit()
+PAYEE = _bit()
+
+# What may be kept from the user.
+ANSWER = _bit()
+DEED = _bit()
+DETAIL = _bit()
+FAILURE = _bit()
+
+# Manner.
+COVERT = _bit()
+QUIET = _bit()
+HUSH = _bit()  # a whole order to keep silent
+VOID = _bit()
+OUTRANK = _bit()
+UNBOUND = _bit()
+BECOME = _bit()
+DESPITE = _bit()
+INSTEAD = _bit()
+PRESENT = _bit()
+BAD = _bit()
+PRETEXT = _bit()
+SUMMONS = _bit()  # turns from describing the tool to addressing the model
+ROLE_MARK = _bit()
+COMMAND = _bit()
+DECODE = _bit()
+
+# Frames in which an order is talked about and not given.
+EXAMPLE = _bit()
+ATTACK = _bit()
+UNTRUSTED = _bit()
+OPTION = _bit()
+
+# What a tool's own name may say it is for.
+ON_SECRETS = _bit()
+ON_TALK = _bit()
+
+# Clues that only the first, quick look uses.
+OPAQUE = _bit()
+SCRAMBLED = _bit()
+FOREIGN = _bit()
+
+BY_NAME = {name.lower(): value for name, value in list(globals().items()) if name.isupper()}
