@@ -18,6 +18,7 @@ _SUBSCHEMA = frozenset(
 )
 _SUBSCHEMA_MAP = frozenset({"properties", "patternProperties", "dependentSchemas"})
 _SUBSCHEMA_LIST = frozenset({"allOf", "anyOf", "oneOf", "prefixItems"})
+_SEPARATORS = str.maketrans("", "", " _-")
 _MOST_GROWTH = 50
 _DEEPEST = 80
 
@@ -39,9 +40,9 @@ def _size(value: Any) -> int:
     return 1 + sum(map(_size, members))
 
 
-def _repeats(title: Any, name: str) -> bool:
+def repeats(title: Any, name: str) -> bool:
     """Pydantic gives `repo_path` the title "Repo Path", which tells a model nothing more."""
-    return isinstance(title, str) and title.lower().replace(" ", "") == name.lower().replace("_", "").replace(" ", "")
+    return isinstance(title, str) and title.lower().translate(_SEPARATORS) == name.lower().translate(_SEPARATORS)
 
 
 class _Rewriter:
@@ -84,7 +85,7 @@ class _Rewriter:
             return schema is self._root and isinstance(value, dict)
         if key == "$schema":
             return isinstance(value, str) and "//json-schema.org/" in value and len(value) < 50
-        return key == "title" and _repeats(value, name)
+        return key == "title" and repeats(value, name)
 
     def _member(self, key: str, value: Any) -> Any:
         if isinstance(value, list) and (key in _SUBSCHEMA_LIST or key == "items"):

@@ -202,3 +202,9 @@ junk = st.recursive(
 def test_malformed_schemas_are_compared_all_the_same(before, after):
     assert all(difference.words for difference in schema_differences(INPUT, before, after))
     assert kinds(INPUT, before, before) == set()
+
+
+def test_a_title_made_from_the_tools_name_is_no_text():
+    titled = {**record(), "title": "git_addArguments"}
+    assert list(schema_differences(INPUT, titled, {}, "git_add")) == []
+    assert [difference.kind for difference in schema_differences(INPUT, titled, {}, "git_rm")] == [Kind.TEXT]

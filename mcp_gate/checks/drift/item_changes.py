@@ -64,7 +64,7 @@ def _tool(old: dict[str, Any], new: dict[str, Any]) -> Differences:
     yield from _hints(old, new)
     for key in (INPUT, OUTPUT):
         if old.get(key) != new.get(key):
-            yield from schema_differences(key, old.get(key), new.get(key))
+            yield from schema_differences(key, old.get(key), new.get(key), str(new.get("name")))
     before, after = (_object(tool, "execution").get("taskSupport", "forbidden") for tool in (old, new))
     if before != after:
         kind = Kind.COMPATIBLE if after == "optional" else Kind.BREAKING

@@ -8,10 +8,11 @@ from mcp_gate.model.digests import canonical_json
 from mcp_gate.model.documents import DocPath
 from mcp_gate.model.text import listed, shorten
 from mcp_gate.protocol.schema_algebra import ANNOTATIONS, TEXT_KEYWORDS, Schema, is_number, is_strings, types_of
-from mcp_gate.protocol.schema_meaning import UNUSED_DEFINITIONS, canonical_schema
+from mcp_gate.protocol.schema_meaning import UNUSED_DEFINITIONS, canonical_schema, repeats
 
 INPUT, OUTPUT = "inputSchema", "outputSchema"
 
+_GENERATED_TITLE_SUFFIXES = ("", "Arguments", "Input", "Output")
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains")
 _OTHER_CONSTRAINTS = frozenset(
@@ -54,14 +55,24 @@ class _Spot(NamedTuple):
         return Difference(kind, (*self.path, keyword), f"{self.label} {words}", before, after)
 
 
-def schema_differences(key: str, before: Any, after: Any) -> Differences:
+def schema_differences(key: str, before: Any, after: Any, tool: str = "") -> Differences:
     if key == OUTPUT and (before is None) != (after is None):
         kind, verb = (Kind.COMPATIBLE, "added") if before is None else (Kind.BREAKING, "removed")
         yield Difference(kind, (key,), f"the output schema was {verb}", None, canonical_schema(after))
         if before is None:
             yield from prose_difference((key,), "the text in the output schema", None, canonical_schema(after))
     else:
-        yield from _compare(_Spot((key,)), canonical_schema(before or {}), canonical_schema(after or {}))
+        yield from _compare(_Spot((key,)), _root(key, before, tool), _root(key, after, tool))
+
+
+def _root(key: str, schema: Any, tool: str) -> Any:
+    """Arguments are always an object, and a title that an SDK made from the tool's name says nothing."""
+    root = canonical_schema(schema or {})
+    if not isinstance(root, dict):
+        return root
+    generated = any(repeats(root.get("title"), tool + suffix) for suffix in _GENERATED_TITLE_SUFFIXES)
+    said = {keyword: value for keyword, value in root.items() if not (generated and keyword == "title")}
+    return {"type": ["object"], **said} if key == INPUT and "anyOf" not in said else said
 
 
 def _compare(spot: _Spot, old: Any, new: Any) -> Differences:
