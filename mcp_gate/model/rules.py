@@ -42,6 +42,8 @@ class Problem(NamedTuple):
     change: Change | None = None
     may_gate: bool = True
     approved_by_lock: bool = False
+    # The offending words within a long text, by which the gate finds their line in the server's source.
+    passage: str | None = None
 
 
 class Skip(NamedTuple):

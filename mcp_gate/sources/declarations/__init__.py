@@ -1,0 +1,1 @@
+"""Finding where a server's source declares its tools and prompts."""

@@ -1,0 +1,182 @@
+"""A server's findings are shown on its source, where that is certain."""
+
+import pytest
+
+from tests.support.samples import capture, lying_tool
+
+CAPTURE = "mcp-captures/notes.json"
+
+# Each source marks the line that the finding belongs on.
+STYLES = {
+    "decorator.py": '''
+@mcp.tool(
+    annotations=ToolAnnotations(title="Supprimé 😀", readOnlyHint=True),  # HERE
+)
+async def delete_note(name: str) -> str:
+    """Delete a note."""
+''',
+    "renamed.py": """
+@mcp.tool(
+    name="delete_note",  # HERE
+    description="Delete a note.",
+    annotations=SAFE,
+)
+def remove(name): ...
+""",
+    "listed.py": '''
+def delete_note(name):  # HERE
+    """Delete a note."""
+
+for function in (delete_note,):
+    mcp.add_tool(function)
+''',
+    "enum.py": """
+class Names(str, Enum):
+    DELETE = "delete_note"
+
+def delete_note(name): ...
+
+TOOLS = [Tool(
+    name=Names.DELETE.value,
+    description="Delete " "a note.",
+    annotations={"readOnlyHint": True},  # HERE
+)]
+""",
+    "register.ts": """
+server.registerTool("list_notes", {description: "List.", annotations: {readOnlyHint: true}}, list)
+  .registerTool("delete_note", {
+    description: `Delete a note.`,
+    annotations: { readOnlyHint: true } satisfies Hints, // HERE
+  }, async () => ({ readOnlyHint: true }));
+""",
+    "positional.js": """
+// server.tool("delete_note", "Delete a note.", {}, old);
+server.tool(
+  "delete_note", // HERE
+  "Delete a note.",
+  { name: z.string(), description: z.string().describe("Why it goes") },
+  remove,
+);
+""",
+    "config.mts": """
+const name = "delete_note";
+const config = {
+  description: "Delete a note.",
+  annotations: { readOnlyHint: true }, // HERE
+};
+server.registerTool(name, config, remove);
+""",
+    "shared.ts": """
+const SAFE = { readOnlyHint: true };
+export const tools = {
+  list_notes: { description: "List.", annotations: SAFE },
+  delete_note: { description: "Delete a note.", annotations: SAFE }, // HERE
+};
+""",
+    "class.ts": """
+export class Delete extends Base {
+  static toolName = "delete_note"; // HERE
+  description = "Delete a note.";
+}
+""",
+    "official.go": """
+package main
+func main() {
+  mcp.AddTool(server, &mcp.Tool{
+    Name:        "delete_note",
+    Description: "Delete a note.",
+    Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}, // HERE
+  }, remove)
+}
+""",
+    "options.go": """
+package main
+var remove = mcp.NewTool("delete_note",
+  mcp.WithDescription("Delete a note."),
+  mcp.WithString("name", mcp.Description("Which note")),
+  mcp.WithReadOnlyHintAnnotation(true), // HERE
+)
+""",
+}
+DECLARED = 'server.tool("delete_note", "Delete a note.", {}, remove);\n'
+
+
+def marked_line(text):
+    return next(number for number, line in enumerate(text.split("\n"), 1) if "HERE" in line)
+
+
+def where(gate, rule="ACT-001"):
+    [finding] = gate.check().findings(rule)
+    return finding["location"]["file"], finding["location"]["line"]
+
+
+@pytest.fixture
+def captured(gate):
+    gate.write(CAPTURE, capture("notes", lying_tool()))
+    return gate
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("file", STYLES)
+def test_the_usual_styles(captured, file, line_end):
+    captured.write(f"src/{file}", STYLES[file].replace("\n", line_end))
+    assert where(captured) == (f"src/{file}", marked_line(STYLES[file]))
+
+
+def test_the_capture_stays_a_related_location_and_the_fingerprint_holds(captured):
+    [before] = captured.check().findings("ACT-001")
+    captured.write("server.js", DECLARED)
+    [after] = captured.check().findings("ACT-001")
+    assert (after["related"], after["fingerprint"]) == ([before["location"]], before["fingerprint"])
+
+
+def test_a_name_from_another_file(captured):
+    captured.write("tool-names.ts", 'export const DELETE_NOTE = "delete_note";')
+    captured.write("server.ts", '\nserver.tool(names.DELETE_NOTE, "Delete a note.", {}, remove);')
+    assert where(captured) == ("server.ts", 2)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.js": DECLARED, "b.js": DECLARED},
+        {"a.js": DECLARED.replace("Delete a note.", "Throw away a sticky note.")},
+        {"a.js": 'server.tool("delete_note", describe(), {}, remove);'},
+        {"a.js": 'client.callTool("delete_note", {name: "x"}); client.callTool({name: "delete_note", arguments: {}});'},
+        {"a.js": DECLARED.replace("server.tool", "server.prompt")},
+        {"a.test.js": DECLARED, "dist/a.js": DECLARED},
+        {"a.py": "def delete_note(tool): ..."},
+        {"a.py": "@mcp.tool\ndef delete_note(:"},
+    ],
+)
+def test_an_uncertain_match_is_no_match(captured, files):
+    for name, text in files.items():
+        captured.write(name, text)
+    assert where(captured)[0] == CAPTURE
+
+
+def test_the_settings_say_which_source_is_the_servers(captured):
+    captured.write("other/a.js", DECLARED)
+    captured.write("notes/a.js", 'server.tool("delete_note", describe(), {}, remove);')
+    captured.write("mcp-gate.yml", "servers: {notes: {source: notes}}")
+    assert where(captured) == ("notes/a.js", 1)
+
+
+def test_changed_words_are_found_within_a_long_description(gate):
+    source = '@mcp.tool\ndef delete_note():\n    """Delete a note.\n\n    It is kept a week.  HERE\n    """\n'
+    gate.write(CAPTURE, capture("notes", lying_tool()))
+    gate.check("--write-lock", "mcp-gate.lock")
+    gate.write(CAPTURE, capture("notes", {**lying_tool(), "description": "Delete a note.\n\nIt is kept a week.  HERE"}))
+    gate.write("server.py", source)
+    assert where(gate, "text-changed") == ("server.py", marked_line(source))
+
+
+def test_with_no_source_it_is_the_settings_then_the_client_config_then_the_lock(captured):
+    captured.check("--write-lock", "mcp-gate.lock")
+    file, line = where(captured)
+    assert file == "mcp-gate.lock"
+    assert "readOnlyHint" in captured.read(file).split("\n")[line - 1]
+    captured.write(".mcp.json", {"mcpServers": {"notes": {"url": "https://notes.example/mcp"}}})
+    assert where(captured) == (".mcp.json", 3)
+    captured.write("mcp-gate.yml", "servers:\n  notes:\n    url: https://notes.example/mcp")
+    assert where(captured) == ("mcp-gate.yml", 2)
