@@ -1,0 +1,125 @@
+"""What makes a schema unusable, beyond its meta-schema. The format's measure is whether AJV 8 compiles it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from mcp_gate.checks.description.validator.json_schema.dialects import DRAFT_7, Dialect, is_meta_schema, meta_flaw
+from mcp_gate.checks.description.validator.json_schema.patterns import Patterns
+from mcp_gate.checks.description.validator.json_schema.references import References
+from mcp_gate.checks.description.validator.json_schema.subschemas import DEFINITIONS, Flaw, Node, children
+from mcp_gate.checks.description.validator.values import comparable
+
+_NAMES = frozenset({"$id", "$anchor", "$dynamicAnchor"})
+_DYNAMIC_REFERENCES = ("$dynamicRef", "$recursiveRef")
+_SUSPECTS = _NAMES.union(_DYNAMIC_REFERENCES, ("$ref", "id", "nullable", "enum", "pattern", "patternProperties"))
+_ONLY_A_REFERENCE = {"$ref", "title", "description", "default", "examples"}
+
+
+class Compilation:
+    def __init__(self, root: dict[str, Any], dialect: Dialect, patterns: Patterns) -> None:
+        self.root, self.dialect, self.patterns = root, dialect, patterns
+        self._grounded: set[int] = set()
+
+    @cached_property
+    def references(self) -> References:
+        return References(self.root)
+
+    def flaws(self, keywords: set[str]) -> Iterator[Flaw]:
+        """`keywords` are all that the schema uses."""
+        if self.root.get("$schema", self.dialect.uri).removesuffix("#") != self.dialect.uri:
+            yield Flaw(("$schema",), f"must be spelled `{self.dialect.uri}`")
+        elif flaw := meta_flaw(Node(self.root, ()), self.dialect):
+            yield flaw
+        elif not _SUSPECTS.isdisjoint(keywords):
+            if not _NAMES.isdisjoint(keywords):
+                yield from self.references.flaws
+            yield from self._flaws_in_use()
+
+    def _flaws_in_use(self) -> Iterator[Flaw]:
+        """A definition that nothing refers to is never compiled."""
+        pending, seen = [Node(self.root, ())], set()
+        while pending:
+            node = pending.pop()
+            schema, path = node
+            if id(schema) in seen:
+                continue
+            seen.add(id(schema))
+            if not _SUSPECTS.isdisjoint(schema):
+                yield from self._keyword_flaws(schema, path)
+                if "$ref" in schema:
+                    yield from self._follow(node, pending, seen)
+            pending += [
+                child for child in reversed(children(schema, path)) if self.applies(child.path[len(path)], schema)
+            ]
+
+    def applies(self, keyword: str | int, schema: dict[str, Any]) -> bool:
+        """Whether the schemas under this keyword are ever applied to a value."""
+        if keyword in ("if", "then", "else"):
+            return "if" in schema and any(schema.get(branch, True) not in (True, {}) for branch in ("then", "else"))
+        if keyword == "additionalItems" and not isinstance(schema.get("items"), list):
+            return False
+        return keyword not in DEFINITIONS and keyword != "contentSchema" and keyword not in self.dialect.foreign
+
+    def _follow(self, node: Node, pending: list[Node], seen: set[int]) -> Iterator[Flaw]:
+        at, reference = (*node.path, "$ref"), node.schema["$ref"]
+        target = self.references.target(node.schema, reference)
+        if target is None:
+            if not is_meta_schema(self.references.address(node.schema, reference).partition("#")[0], self.dialect):
+                yield Flaw(at, "leads to nothing in the schema")
+        elif isinstance(target.schema, dict) and id(target.schema) not in seen:
+            # A reference can lead to where the meta-schema did not look.
+            if flaw := meta_flaw(Node(*target), self.dialect):
+                seen.add(id(target.schema))
+                yield flaw
+            elif self._only_refers_in_a_circle(target.schema):
+                yield Flaw(at, "leads to references that only lead to one another")
+            else:
+                pending.append(Node(*target))
+
+    def _only_refers_in_a_circle(self, schema: Any) -> bool:
+        passed = set()
+        while isinstance(schema, dict) and id(schema) not in self._grounded and _is_only_a_reference(schema):
+            if id(schema) in passed:
+                return True
+            passed.add(id(schema))
+            target = self.references.target(schema, schema["$ref"])
+            schema = target and target.schema
+        self._grounded |= passed
+        return False
+
+    def _keyword_flaws(self, schema: dict[str, Any], path: tuple[str | int, ...]) -> Iterator[Flaw]:
+        if "id" in schema:
+            yield Flaw((*path, "id"), "is from draft-04, and is now spelled `$id`")
+        if "enum" in schema and (claim := _enum_complaint(schema["enum"], self.dialect)):
+            yield Flaw((*path, "enum"), claim)
+        if "nullable" in schema and (claim := _nullable_complaint(schema)):
+            yield Flaw((*path, "nullable"), claim)
+        if "pattern" in schema and (reason := self.patterns.complaint(schema["pattern"])):
+            yield Flaw((*path, "pattern"), f"is no JavaScript regular expression: {reason}")
+        for pattern in schema.get("patternProperties", ()):
+            if reason := self.patterns.complaint(pattern):
+                yield Flaw((*path, "patternProperties", pattern), f"is no JavaScript regular expression: {reason}")
+        for keyword in _DYNAMIC_REFERENCES:
+            if keyword in schema and keyword not in self.dialect.foreign and not schema[keyword].startswith("#"):
+                yield Flaw((*path, keyword), "must start with `#`")
+
+
+def _is_only_a_reference(schema: dict[str, Any]) -> bool:
+    return isinstance(schema.get("$ref"), str) and schema.keys() <= _ONLY_A_REFERENCE
+
+
+def _enum_complaint(options: list[Any], dialect: Dialect) -> str | None:
+    if not options:
+        return "must not be empty"
+    if dialect is DRAFT_7 and len(set(map(comparable, options))) < len(options):
+        return "must not repeat a value"
+    return None
+
+
+def _nullable_complaint(schema: dict[str, Any]) -> str | None:
+    if "type" not in schema:
+        return "needs a `type` beside it"
+    if not isinstance(schema["nullable"], bool):
+        return "must be true or false"
+    return "is false, though `type` allows null" if not schema["nullable"] and "null" in schema["type"] else None
