@@ -1,0 +1,1 @@
+"""Tools, prompts and resources that are not as the specification defines them."""

@@ -1,0 +1,36 @@
+"""The rules on how tools, prompts and resources are defined, and the evidence that they judge."""
+
+from collections.abc import Iterator
+
+from mcp_gate.checks.definitions import malformed, names, schemas
+from mcp_gate.checks.definitions.listing import Listing
+from mcp_gate.model.evidence import Evidence
+from mcp_gate.model.families import Case, Reading, rules_in
+from mcp_gate.model.subjects import SubjectKind, Surface
+
+RULES = rules_in(malformed, names, schemas)
+
+_LEGACY = "legacy"
+
+
+def read(evidence: Evidence) -> Iterator[Reading]:
+    for surface in evidence.surfaces:
+        # The DESC rules validate an MCP Description, in which a name may recur for another protocol version.
+        if surface.subject.kind != SubjectKind.DESCRIPTION:
+            yield Case(surface.subject, _listing(surface, evidence), surface.at)
+
+
+def _listing(surface: Surface, evidence: Evidence) -> Listing:
+    mirrors_headers = "x-mcp-header" in surface.at.document.text
+    server = evidence.servers.get(surface.subject.name)
+    if not (server and server.capture):
+        return Listing(surface, mirrors_headers)
+    eras = server.capture.value.get("eras")
+    if surface.variant:
+        is_legacy = surface.variant == _LEGACY
+    else:
+        is_legacy = (
+            isinstance(eras, dict) and _LEGACY in eras and all(one.variant != _LEGACY for one in server.variants)
+        )
+    over_http = server.capture.value.get("transport") != "stdio"
+    return Listing(surface, mirrors_headers, is_captured=True, over_http=over_http, to_legacy_clients=is_legacy)

@@ -1,0 +1,87 @@
+"""A quick pass that clears what is plainly valid in a JSON Schema, and hands on the rest.
+
+Loading the validator takes longer than checking most servers does, and most schemas use a dozen keywords simply.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+Schema = dict[str, Any]
+
+TYPES = frozenset({"array", "boolean", "integer", "null", "number", "object", "string"})
+ONE_SCHEMA = frozenset({
+    "additionalItems", "additionalProperties", "contains", "contentSchema", "else", "if", "items", "not",
+    "propertyNames", "then", "unevaluatedItems", "unevaluatedProperties",
+})  # fmt: skip
+SCHEMA_LISTS = frozenset({"allOf", "anyOf", "oneOf", "prefixItems"})
+SCHEMA_MAPS = frozenset({"$defs", "definitions", "dependentSchemas", "patternProperties", "properties"})
+
+_TEXTS = ("$comment", "contentEncoding", "contentMediaType", "description", "format", "title")
+_FLAGS = ("deprecated", "readOnly", "uniqueItems", "writeOnly")
+_COUNTS = ("Contains", "Items", "Length", "Properties")
+_BOUNDS = ("exclusiveMaximum", "exclusiveMinimum", "maximum", "minimum")
+# These are never cleared here: they are rare, or their value has a meaning to be checked.
+_HANDED_ON = (
+    "$anchor", "$dynamicAnchor", "$dynamicRef", "$id", "$recursiveAnchor", "$recursiveRef", "$ref", "$vocabulary",
+    "dependencies", "dependentRequired", "pattern",
+)  # fmt: skip
+
+
+def _are_distinct_names(value: Any) -> bool:
+    return type(value) is list and {*map(type, value)} <= {str} and len(set(value)) == len(value)
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) is int and value >= 0
+
+
+_IS_PLAIN: dict[str, Callable[[Any], object]] = {
+    **dict.fromkeys(_TEXTS, lambda value: type(value) is str),
+    **dict.fromkeys(_FLAGS, lambda value: type(value) is bool),
+    **dict.fromkeys(_BOUNDS, lambda value: type(value) in (int, float)),
+    **dict.fromkeys((end + what for end in ("min", "max") for what in _COUNTS), _is_count),
+    **dict.fromkeys(_HANDED_ON, lambda value: False),
+    "$schema": lambda value: type(value) is str,
+    "enum": lambda value: type(value) is list,
+    "examples": lambda value: type(value) is list,
+    "multipleOf": lambda value: type(value) in (int, float) and value > 0,
+    "required": _are_distinct_names,
+    "type": lambda value: _are_distinct_names(value) and value and TYPES.issuperset(value),
+}
+_COMMONEST = frozenset({"description", "title"})
+
+
+def doubts_in(root: Schema, *, everything: bool = False) -> list[tuple[Schema, str]]:
+    """Each keyword, with the schema that holds it, that may be invalid in a dialect from draft 6 on."""
+    doubts = []
+    pending = [root]
+    for schema in pending:
+        for keyword, value in schema.items():
+            if type(value) is str and (keyword in _COMMONEST or (keyword == "type" and value in TYPES)):
+                continue
+            if is_plain := _IS_PLAIN.get(keyword):
+                if keyword == "dependencies":
+                    _add_subschemas(pending, "properties", value)
+                if not is_plain(value) or everything:
+                    doubts.append((schema, keyword))
+            elif not _add_subschemas(pending, keyword, value) or everything:
+                doubts.append((schema, keyword))
+    return doubts
+
+
+def _add_subschemas(pending: list[Schema], keyword: str, value: Any) -> bool:
+    """False if something stands where a schema should."""
+    if keyword in SCHEMA_MAPS:
+        members, fits = (value.values(), True) if type(value) is dict else ((), False)
+    elif keyword in SCHEMA_LISTS or (keyword == "items" and type(value) is list):
+        members, fits = (value, bool(value) and keyword != "items") if type(value) is list else ((), False)
+    elif keyword in ONE_SCHEMA:
+        members, fits = (value,), True
+    else:
+        return True
+    for member in members:
+        if type(member) is dict:
+            pending.append(member)
+        elif type(member) is not bool:
+            fits = False
+    return fits
