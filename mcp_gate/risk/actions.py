@@ -1,31 +1,52 @@
 """The actions of a tool that does several things, chosen by a parameter such as `action`."""
 
 from mcp_gate.risk.acts import Act
-from mcp_gate.risk.listing import Listing
+from mcp_gate.risk.listing import Listing, text_at
 from mcp_gate.risk.names import read_name
-from mcp_gate.risk.parameters import MAX_CHOICES, Parameters, choices, description_of, key_of, variants
+from mcp_gate.risk.parameters import MAX_CHOICES, Parameters, choices, key_of, variants
 from mcp_gate.risk.profile import Source
-from mcp_gate.risk.vocabulary import Kind, Vocabulary
+from mcp_gate.risk.vocabulary import Kind
 from mcp_gate.risk.words import COLON, COMMA, STOP, name_words, text_words
 
-_BEFORE_CHOICES = frozenset({COLON, COMMA, "or", "of"})
+_BEFORE_CHOICES = frozenset({COLON, COMMA, STOP, "or", "of", "-"})
 _AFTER_CHOICES = frozenset({COLON, COMMA, STOP, "or"})
+_MAX_MENU_TEXT = 4000
+_MAX_TAG_CHOICES = 25
 
 
 def listed_actions(listing: Listing) -> list[Act]:
-    """The choices of the tool's selector, or else a menu in its description: "Add: ... Delete: ..."."""
+    """The choices of the tool's selector, or else a menu in its description."""
     parameters, acts = listing.parameters, []
-    for name in listing.parameters_in("selectors") or _likely_selectors(listing):
-        values = choices(parameters, name) or _described_choices(parameters, name)
-        acts += _acts(values, parameters, name, listing.vocabulary)
-    if acts or not listing.prose.later:
-        return acts
-    # A menu's entries are bare verbs, each by itself or all in a row.
-    entries = [statement for statement in listing.prose.later if not statement.acts[0].objects]
-    menu = [
-        act for entry in entries for act in entry.acts if len(entry.words) == 1 or listing.lead_kind is Kind.DISPATCH
-    ]
-    return menu if len(menu) > 1 else []
+    for name in listing.parameters_in("selectors")[:2] or _likely_selectors(listing):
+        acts += _acts(listing, choices(parameters, name) or _described_choices(listing, name), parameters, name)
+    return acts or _menu(listing)
+
+
+def modes(listing: Listing) -> list[Act]:
+    """The ways in which a write can be made, such as `append` or `overwrite`."""
+    parameters = listing.parameters
+    names = listing.parameters_in("modes")[:2]
+    return [act for name in names for act in _acts(listing, choices(parameters, name), parameters, name)]
+
+
+def nested_actions(listing: Listing) -> list[Act]:
+    """The actions of a batch, or of an input that is a union of one object for each action."""
+    parameters, batches = listing.parameters, listing.parameters_in("batches")[:2]
+    if not batches and len(parameters.properties) > 1:
+        return []
+    holders: list[str | None] = [*(batches or parameters.properties)] or [None]
+    found = [variant for holder in holders for variant in variants(parameters, holder)][:MAX_CHOICES]
+    acts: list[Act] = []
+    budget = MAX_CHOICES
+    for variant in found if batches or len(found) > 1 else ():
+        for name, schema in variant.properties.items():
+            # An operation is either tagged, as in `{"type": "delete"}`, or keyed, as in `{"delete": {...}}`.
+            is_keyed = isinstance(name, str) and text_at(schema, "type") == "object"
+            if budget > 0 and (is_keyed or name in listing.lists["tags"]):
+                values = [name] if is_keyed else choices(variant, name, min(budget, _MAX_TAG_CHOICES))
+                budget -= len(values) or 1
+                acts += _acts(listing, values, variant, name)
+    return acts
 
 
 def _likely_selectors(listing: Listing) -> list[str]:
@@ -37,48 +58,45 @@ def _likely_selectors(listing: Listing) -> list[str]:
     return [name for name in suffixed + required if choices(listing.parameters, name)][:1]
 
 
-def modes(listing: Listing) -> list[Act]:
-    """The ways in which a write can be made, such as `append` or `overwrite`."""
-    parameters = listing.parameters
-    return [
-        act
-        for name in listing.parameters_in("modes")
-        for act in _acts(choices(parameters, name), parameters, name, listing.vocabulary)
-    ]
-
-
-def nested_actions(listing: Listing) -> list[Act]:
-    """The actions of a batch, or of an input that is a union of one object for each action."""
-    parameters = listing.parameters
-    holders = listing.parameters_in("batches") if parameters.properties else [None]
-    acts: list[Act] = []
-    budget = MAX_CHOICES
-    for variant in [variant for holder in holders for variant in variants(parameters, holder)]:
-        for name in variant.properties:
-            if name in listing.lists["tags"] and budget > 0:
-                values = choices(variant, name)[:budget]
-                budget -= len(values) or 1
-                acts += _acts(values, variant, name, listing.vocabulary)
-    return acts
-
-
-def _described_choices(parameters: Parameters, name: str) -> list[str]:
-    """Choices that are only listed in prose: "One of: create, update or delete". A command's are just examples."""
+def _described_choices(listing: Listing, name: str) -> list[str]:
+    """Choices that are only listed in prose. A command's would be just examples."""
     if key_of(name) in ("command", "cmd"):
         return []
-    words = [word.strip("'") for word in text_words(description_of(parameters.properties[name]))]
-    listed = [
+    values = _entries(text_at(listing.parameters.properties[name], "description"))
+    if not values and listing.name_kind in (None, Kind.DISPATCH):
+        values = _entries(text_at(listing.tool, "description"))
+    return values
+
+
+def _entries(text: str) -> list[str]:
+    """The words that stand alone between marks: "One of: create, update or delete"."""
+    words = [word.strip("'") for word in text_words(text, _MAX_MENU_TEXT)]
+    entries = [
         word
         for before, word, after in zip([COLON, *words], words, words[1:], strict=False)
         if before in _BEFORE_CHOICES and after in _AFTER_CHOICES and word[:1].isalpha()
     ]
-    return listed if len(listed) > 1 else []
+    return entries[:MAX_CHOICES] if len(entries) > 1 else []
 
 
-def _acts(values: list[str], parameters: Parameters, name: str, vocabulary: Vocabulary) -> list[Act]:
-    acts = []
+def _menu(listing: Listing) -> list[Act]:
+    """Bare verbs in the description, each by itself as in "Add: ... Delete: ...", or in a row after "Manage:"."""
+    in_a_row = listing.lead_kind is Kind.DISPATCH
+    menu = [
+        act
+        for statement in listing.prose.later
+        if not statement.acts[0].objects and (in_a_row or len(statement.words) == 1)
+        for act in statement.acts
+    ]
+    return menu if len(menu) > 1 else []
+
+
+def _acts(listing: Listing, values: list[str], parameters: Parameters, name: str) -> list[Act]:
+    vocabulary, acts = listing.vocabulary, []
     for value in values:
         action = read_name(name_words(value), vocabulary, None, Source.ACTION, parameters.path_of(name))
-        if action.clear or len(action.words) == 1:
-            acts += [act._replace(words=value) for act in action.acts]
+        for act in action.acts if action.clear or len(action.words) == 1 else ():
+            # A bare action acts on what the tool is named for.
+            kind = act.kind if act.objects else vocabulary.kind_of(act.verb, listing.name.words)
+            acts.append(act._replace(kind=kind, words=value))
     return acts

@@ -1,7 +1,7 @@
 """What a tool's parameters leave open."""
 
-from mcp_gate.risk.listing import Listing
-from mcp_gate.risk.parameters import description_of, is_free_text, key_of
+from mcp_gate.risk.listing import Listing, text_at
+from mcp_gate.risk.parameters import is_free_text, key_of
 from mcp_gate.risk.profile import Sign
 from mcp_gate.risk.words import name_words
 
@@ -13,7 +13,7 @@ def code_inputs(listing: Listing) -> tuple[Sign, ...]:
         return ()
     verbs = [act.verb.word for act in listing.acts]
     runs = listing.has("running", verbs)
-    if verbs and not runs and "query" not in verbs:
+    if verbs and not runs and "query" not in verbs + listing.name.words:
         return ()
     properties = listing.parameters.properties
     return tuple(
@@ -33,7 +33,7 @@ def takes_a_query_language(listing: Listing) -> bool:
     """Whether `query` holds SQL or the like, rather than words to search for."""
     if "query" not in listing.keys:
         return False
-    about = description_of(listing.parameters.properties[listing.keys["query"]])
+    about = text_at(listing.parameters.properties[listing.keys["query"]], "description")
     return listing.has("queryLanguages", listing.name.words + listing.lead_words + name_words(about.lower()))
 
 

@@ -90,6 +90,8 @@ def _unlisted(word: str, vocabulary: Vocabulary) -> Verb | None:
     if word.startswith(_RUN_TOGETHER):
         start = next(filter(word.startswith, _RUN_TOGETHER))
         return None if word[len(start) :] in _ENDINGS else vocabulary.verbs[start]
+    if word in vocabulary.words["questions"]:
+        return Verb(word, Kind.READ)
     return vocabulary.derived(word)
 
 

@@ -63,37 +63,37 @@ def _resolved(schema: Any, path: DocPath, root: Any) -> tuple[Any, DocPath]:
     return schema, path
 
 
-def _alternatives(schema: Any, path: DocPath, root: Any) -> list[tuple[dict[str, Any], DocPath]]:
-    """A schema, and those that its branches and array items stand for."""
-    found = []
+def _alternatives(schema: Any, path: DocPath, root: Any, limit: int) -> dict[DocPath, dict[str, Any]]:
+    """A schema, and those that its branches and array items stand for. A definition is visited once."""
+    found: dict[DocPath, dict[str, Any]] = {}
     pending = [(schema, path)]
-    for entry in islice(pending, MAX_CHOICES):
+    for entry in islice(pending, limit):
         schema, path = _resolved(*entry, root)
-        if not isinstance(schema, dict):
+        if not isinstance(schema, dict) or path in found:
             continue
-        found.append((schema, path))
+        found[path] = schema
         if "items" in schema:
             pending.append((schema["items"], (*path, "items")))
         for key in _BRANCHES:
-            if isinstance(branches := schema.get(key), list) and len(pending) < MAX_CHOICES:
-                pending += [(branch, (*path, key, at)) for at, branch in enumerate(branches[:MAX_CHOICES])]
+            if isinstance(branches := schema.get(key), list) and len(pending) < limit:
+                pending += [(branch, (*path, key, at)) for at, branch in enumerate(branches[:limit])]
     return found
 
 
-def choices(parameters: Parameters, name: str) -> list[str]:
+def choices(parameters: Parameters, name: str, limit: int = MAX_CHOICES) -> list[str]:
     """The texts that a parameter is limited to, if any."""
     values: list[Any] = []
-    for schema, _ in _alternatives(parameters.properties[name], (), parameters.root):
+    for schema in _alternatives(parameters.properties[name], (), parameters.root, limit).values():
         listed = schema.get("enum")
-        values += listed[:MAX_CHOICES] if isinstance(listed, list) else [schema.get("const")]
-    return [value for value in values if isinstance(value, str)][:MAX_CHOICES]
+        values += listed[:limit] if isinstance(listed, list) else [schema.get("const")]
+    return [value for value in values[:limit] if isinstance(value, str)]
 
 
 def variants(parameters: Parameters, name: str | None = None) -> list[Parameters]:
     """The objects that a parameter, or else the whole input, may be or hold: one for each kind of operation."""
     root = parameters.root
     start = (root, ("inputSchema",)) if name is None else (parameters.properties[name], parameters.path_of(name))
-    found = [_object_at(schema, path, root) for schema, path in _alternatives(*start, root)]
+    found = [_object_at(schema, path, root) for path, schema in _alternatives(*start, root, MAX_CHOICES).items()]
     return [variant for variant in found if variant.properties and variant.path != parameters.path]
 
 
@@ -108,8 +108,3 @@ def is_free_text(schema: Any) -> bool:
         branches = schema.get("anyOf")
         schema = branches[0] if isinstance(branches, list) and branches else schema.get("items")
     return False
-
-
-def description_of(schema: Any) -> str:
-    text = schema.get("description") if isinstance(schema, dict) else None
-    return text if isinstance(text, str) else ""

@@ -6,6 +6,7 @@ A verb counts only at the head of a sentence, or when it is coordinated with one
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from mcp_gate.risk.acts import Act
@@ -25,6 +26,8 @@ _CONDITIONS = frozenset({"if", "when"})
 _REFERRALS = frozenset({"use", "see", "call", "to", "for"})
 _MAX_OBJECT_WORDS = 6
 _MAX_LABEL_WORDS = 5
+_MAX_VERBS = 12
+_MAX_STATEMENTS = 12
 
 # A run of words between marks, and whether a colon ends it.
 _Sentence = tuple[list[str], bool]
@@ -45,7 +48,7 @@ class Statement(NamedTuple):
 
 
 class Prose(NamedTuple):
-    """`lead` is the sentence that says what the tool is for. Of the `later` ones, only those that may write are kept."""
+    """`lead` is the sentence that says what the tool is for. The `later` ones are those that may tell of a write."""
 
     words: list[str]
     phrases: dict[str, str]
@@ -60,7 +63,8 @@ def read_prose(text: str, name: str, vocabulary: Vocabulary) -> Prose:
     lead, later = _find_lead(sentences, reader)
     # Nothing that follows can make an outright deletion worse.
     if lead and lead.acts[0].verb.word != "delete":
-        later += _find_writes(sentences, reader, every_verb=lead.acts[0].kind is Kind.DISPATCH)
+        writes = _find_writes(sentences, reader, every_verb=lead.acts[0].kind is Kind.DISPATCH)
+        later += islice(writes, _MAX_STATEMENTS)
     return Prose(words, vocabulary.phrases_in(words), lead, later)
 
 
@@ -87,7 +91,7 @@ def _find_lead(sentences: Iterator[_Sentence], reader: "_Reader") -> tuple[State
     passed = []
     label: list[str] = []
     is_opening = True
-    for words, is_label in sentences:
+    for words, is_label in islice(sentences, _MAX_STATEMENTS):
         if statement := reader.statement(words, label):
             if (is_opening or statement.own) and words[0] not in _CONDITIONS:
                 return statement, passed
@@ -203,20 +207,20 @@ class _Reader:
                 continue
             verb, its_form, after = found
             chained = joint == chain_end or (joint == chain_end + 1 and words[chain_end] in _JOINTS)
+            if len(acts) == _MAX_VERBS:
+                return
             if its_form is form and (chained or self._starts_a_clause(verb, words, joint, after, acts[0])):
                 acts.append(self._act(verb, words, at, after))
                 chain_end = after
 
     def _participles(self, words: list[str]) -> list[Act]:
         """As in "paste a range, overwriting the cells"."""
-        return [
-            self._act(verb, words, at, at + 1)
-            for at in range(1, len(words))
-            if words[at] in _DESTROYING_GERUNDS
-            and words[at - 1] in (COMMA, "by")
-            and self.vocabulary.clause_openers.isdisjoint([word for word in words[:at] if word != "to"])
-            and (verb := self.vocabulary.gerund(words[at]))
-        ]
+        for at, (before, word) in enumerate(pairwise(words), 1):
+            if before != "to" and before in self.vocabulary.clause_openers:
+                break
+            if word in _DESTROYING_GERUNDS and before in (COMMA, "by") and (verb := self.vocabulary.gerund(word)):
+                return [self._act(verb, words, at, at + 1)]
+        return []
 
     def _starts_a_clause(self, verb: Verb, words: list[str], joint: int, after: int, head: Act) -> bool:
         if head.kind is Kind.DISPATCH:
@@ -244,7 +248,8 @@ class _Reader:
 
     def _shared_object(self, words: list[str], at: int) -> list[str]:
         """In "add or remove labels", the object of the last verb is also the first one's."""
-        while at < len(words) and (words[at] in _JOINTS or self.vocabulary.is_verb(words[at])):
+        end = min(len(words), at + _MAX_VERBS)
+        while at < end and (words[at] in _JOINTS or self.vocabulary.is_verb(words[at])):
             at += 1
         return words[at : at + _MAX_OBJECT_WORDS]
 

@@ -26,7 +26,8 @@ def _visits(listing: Listing) -> tuple[Sign, ...]:
     for act in listing.acts:
         # "Fetch a page" goes anywhere; "fetch a ticket" goes to the tracker, even if a URL names the ticket.
         goes_anywhere = lists["webObjects"].issuperset(set(act.objects) - lists["determiners"])
-        if act.verb.word in lists["roaming"] or (goes_anywhere and act.verb.word in lists["visiting"]):
+        visits = act.verb.word in lists["visiting"] or (act.kind is Kind.READ and act.objects == ["url"])
+        if act.verb.word in lists["roaming"] or (visits and goes_anywhere):
             return act.sign, address
     return (address,) if listing.has("protocols", listing.name.words) else ()
 

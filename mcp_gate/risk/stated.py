@@ -40,32 +40,51 @@ def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
     if listing.lead_kind is Kind.READ and not listing.lead_writes:
         return act.weighed(_despite_reading_lead(listing, act))
     if not listing.name.clear and act is listing.name.acts[0]:
-        return act.weighed(FIRM if listing.lead_writes and not act.verb.rare else FAINT)
+        is_confirmed = not act.verb.rare and any(other.verb is act.verb for other in listing.lead)
+        return act.weighed(FIRM if is_confirmed else FAINT)
+    is_nominal = not listing.lead and not act.verb.plain and act.verb.word not in listing.lists["seldomNouns"]
+    if is_nominal and _is_a_topic(act, listing.prose.words):
+        return act.weighed(FAINT)
     if _makes_an_answer(listing, act) and _keeps_nothing(listing, act):
         return act.weighed(FAINT)
     if _is_played_down(listing, act):
         return act.weighed(WEAK)
-    return act.weighed(FIRM, WEAK if "recovery" in listing.phrases and act.verb.word != "delete" else FIRM)
+    return act.weighed(FIRM, WEAK if _only_detaches(listing, act) else FIRM)
+
+
+def _only_detaches(listing: Listing, act: Act) -> bool:
+    """`remove_issue_from_sprint` loses neither the issue nor the sprint."""
+    if act.verb.word == "remove" and "from" in listing.name.words and not listing.has("bulk", listing.name.words):
+        return True
+    return "recovery" in listing.phrases and act.verb.word != "delete"
 
 
 def _is_played_down(listing: Listing, act: Act) -> bool:
     """Whether the description explains a vague verb by one that need not write: `confirm` by "ask the user"."""
     if act.verb.word in listing.lists["consequential"] or act.kind not in (Kind.ADD, Kind.CHANGE):
         return False
-    return listing.lead_kind is Kind.DISPLAY or (listing.lead_kind is Kind.NEUTRAL and not listing.lead_writes)
+    if listing.lead_kind is Kind.NEUTRAL:
+        return not listing.lead_writes and listing.lead[0].verb.word != "request"
+    return listing.lead_kind is Kind.DISPLAY
 
 
 def _despite_reading_lead(listing: Listing, act: Act) -> Confidence:
-    word, said = act.verb.word, listing.lead_words
-    is_topic = word in said or f"{word}s" in said or listing.has("hedges", said)
-    if is_topic or listing.name.words[-1] in listing.lists["information"]:
+    if _is_a_topic(act, listing.lead_words) or listing.has("hedges", listing.lead_words):
         return FAINT
     # Any tool may start by saying what it returns.
     if listing.lead[0].verb.word == "return":
         return FIRM if listing.name.clear else FAINT
-    if word not in listing.lists["consequential"] or not act.verb.plain:
+    is_unmistakable = act.verb.plain and act.verb.word in listing.lists["consequential"]
+    if not is_unmistakable or listing.name.words[-1] in listing.lists["information"]:
         return FAINT
     return WEAK if listing.assures and act.kind not in DESTROYING else FIRM
+
+
+def _is_a_topic(act: Act, words: list[str]) -> bool:
+    """Whether a description uses the name's verb as a noun: "the delete markers", "recent deploys"."""
+    if not act.verb.plain and f"{act.verb.word}s" in words:
+        return True
+    return any(word == act.verb.word and following in act.objects for word, following in pairwise(words))
 
 
 def _manages(listing: Listing, actions: list[Act]) -> Confidence:
@@ -111,7 +130,7 @@ def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
     is_optional = act.verb.word == "save" and (
         "mode" in listing.prose.words or listing.has("conditions", listing.lead_words)
     )
-    return WEAK if listing.assures or is_optional else FIRM
+    return WEAK if is_optional or (listing.assures and not _is_outright(listing, act)) else FIRM
 
 
 def _is_consequential(listing: Listing, act: Act) -> bool:
@@ -139,7 +158,8 @@ def _keeps_nothing(listing: Listing, act: Act) -> bool:
 def _is_outright(listing: Listing, act: Act) -> bool:
     """To delete is outright; to remove or replace is so only when it takes everything."""
     is_mild = act.verb.word in listing.lists["mildVerbs"]
-    return act.kind in DESTROYING and (not is_mild or listing.has("totality", act.objects))
+    takes_all = listing.has("totality", act.objects) and act.objects[0] not in ("a", "an")
+    return act.kind in DESTROYING and (takes_all or not is_mild)
 
 
 def _further(listing: Listing, act: Act, statement: Statement) -> Write:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from mcp_gate.model.packaged import packaged_json
-from mcp_gate.risk.words import COMMA, name_words
+from mcp_gate.risk.words import COMMA, STOP, name_words
 
 
 class Kind(StrEnum):
@@ -119,7 +119,8 @@ class Vocabulary:
             prefix = next(filter(word.startswith, _PREFIXES))
             base = self.verbs.get(word[len(prefix) :].lstrip("-"))
             if base and base.kind in WRITING:
-                return Verb(word, Kind.CHANGE if prefix in ("un", "de") else base.kind, not base.rare)
+                undoes = prefix in ("un", "de")
+                return Verb(word, Kind.CHANGE, not base.rare) if undoes else base._replace(word=word)
         return None
 
     def gerund(self, word: str) -> Verb | None:
@@ -133,9 +134,18 @@ class Vocabulary:
             text = f" {' '.join(words)} "
             for cue in sorted(cues):
                 for phrase, group in self._phrases[cue]:
-                    if phrase in text:
-                        found.setdefault(group, phrase.strip())
+                    if group not in found and (at := text.find(phrase)) >= 0 and self._holds(group, text, at):
+                        found[group] = phrase.strip()
         return found
+
+    def _holds(self, group: str, text: str, at: int) -> bool:
+        """A phrase does not hold after "not", nor a promise that is made only for some mode."""
+        if text.endswith((" not", " not a"), 0, at):
+            return False
+        if group != "assurances":
+            return True
+        start = text.rfind(f" {STOP} ", 0, at + 1)
+        return start < 0 or self.words["qualifiers"].isdisjoint(text[start : text.find(f" {STOP} ", at)].split())
 
 
 def _by_longest_word(groups: dict[str, list[str]]) -> dict[str, list[tuple[str, str]]]:

@@ -26,9 +26,9 @@ def name_words(name: str) -> list[str]:
     return " ".join(_NAME_WORD.findall(name)).lower().split()
 
 
-def text_words(text: str) -> list[str]:
+def text_words(text: str, limit: int = MAX_TEXT) -> list[str]:
     """The words of prose, ending in a STOP. An identifier stays whole, so `delete_file` is no verb."""
-    text = _NEW_LINE.sub(" . ", text.lstrip()[:MAX_TEXT])
+    text = _NEW_LINE.sub(" . ", text.lstrip()[:limit])
     if text.startswith("["):
         text = text.partition("]")[2] or text
     if not text.isascii():

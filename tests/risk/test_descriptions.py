@@ -38,6 +38,12 @@ WRITERS = [
     ("create_draft", "Create a draft. You can delete it later."),
     ("update_labels", "Adds or removes labels."),
     ("add_note", "Add a note.\n\nRelated tools:\n- delete_note: Deletes a note\n- wipe: Deletes all notes"),
+    ("add_item", "This tool has been replaced by another."),
+    ("run_rule", "Run a rule. Use dryRun to preview it without making changes."),
+    ("ssh_execute", "Runs a shell command. It is not read-only."),
+    ("ssh_execute", "Runs a shell command. Under readonly mode, some commands are refused."),
+    ("remove_issue_from_sprint", "Remove an issue from a sprint."),
+    ("execute_write_query", ""),
     ("generate_image", "Generate an image and save it."),
     ("convert_doc", "Converts the document and writes the result to disk."),
 ]
@@ -60,6 +66,9 @@ DESTROYERS = [
     ("save_doc", "Save the document. Overwrites any existing file."),
     ("sync", "Sync the folder and delete files missing from the source."),
     ("close_account", "Close the account. All data will be deleted. This cannot be undone."),
+    ("remove_rows_from_table", ""),
+    ("delete_history", "Returns true if the delete succeeded."),
+    ("get_report", "Deletes all records. Read-only."),
     ("op", "Elimina un usuario."),
 ]
 READERS = [
@@ -109,6 +118,9 @@ READERS = [
     ("generate_code", "Generates code for creating triggers."),
     ("create_chart", "Creates a chart from the data. Nothing is saved."),
     ("create_outline", "Create an outline. The returned outline is JSON."),
+    ("deploy_targets", "Available deploy targets."),
+    ("delete_markers", "Lists the delete markers."),
+    ("to_sql", "Turn a question into SQL."),
     ("manage_teams", "Manage teams: list/get"),
     ("pull_metrics", "Pull the metrics for a host."),
     ("start_search", "Start a search and stream its results."),

@@ -29,6 +29,7 @@ READERS = """
     release_notes issue_comments getPostById listDeployKeys take_screenshot describe_replace_rules delete_dry_run
     merge_requests pull_requests file_info page_content message_count updates dry_run_delete is_locked post_search
     install_instructions trash_list archive_search transfer_history refund_status restart_count label_values
+    autocomplete go_diagnostics train_schedule pair_info define_word type_definition compose_logs
     text_to_sql file_to_base64 page_to_markdown
 """
 
