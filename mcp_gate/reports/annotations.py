@@ -41,7 +41,8 @@ def _level(finding: Finding) -> str:
 
 def _annotation(level: str, finding: Finding, folder: str, differ: Differ) -> str:
     span = finding.location.span
-    paragraphs = [f"{wording.owner(finding)}: {wording.sentences(finding.message)}"]
+    first, *rest = wording.message_lines(finding)
+    paragraphs = [f"{wording.owner(finding)}: {first}", *rest]
     properties: dict[str, object] = {}
     if path := in_repository(finding.location.file, folder):
         properties = {"file": path, "line": span.line, "endLine": span.end_line}

@@ -29,7 +29,8 @@ def excerpt_of(finding: Finding, length: int) -> Excerpt | None:
     """At most about `length` characters, without indentation."""
     if finding.excerpt is not None:
         return Excerpt(_head(finding.excerpt.strip(), 4 * length), "", "")
-    parts = _scrubbed_line(finding.location)
+    # The line that records why a capture failed would only repeat the message.
+    parts = None if finding.rule.id == "GATE-002" else _scrubbed_line(finding.location)
     if parts is None:
         return None
     before, marked, after = parts[0].lstrip(), parts[1], parts[2].rstrip()

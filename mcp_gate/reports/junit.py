@@ -101,13 +101,13 @@ def _cases(suite: _Suite, report: Report, differ: Differ) -> Iterator[_Case]:
 
 def _finding_case(finding: Finding, differ: Differ) -> _Case:
     name = f"{finding.rule.id} {finding.rule.name}" + (f": {wording.name(finding.item)}" if finding.item else "")
-    message = wording.sentences(finding.message)
+    message, *rest = wording.message_lines(finding)
     if finding.accepted:
         return _Case(name, "skipped", f"{wording.acceptance(finding.accepted)}: {message}", finding=finding)
     standing = finding.severity.label + ("" if finding.gating else ", not gating")
     change = [f"Change: {differ.plain(finding.change)}"] if finding.change else []
     first = f"{wording.place(finding.location)}: {standing}: {message}"
-    details = (first, *change, f"Fix: {wording.sentences(finding.fix)}")
+    details = (first, *rest, *change, f"Fix: {wording.sentences(finding.fix)}")
     return _Case(name, "failure" if finding.gating else None, message, details, finding)
 
 

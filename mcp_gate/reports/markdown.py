@@ -113,7 +113,7 @@ def _entry(finding: Finding, differ: Differ, *, own_fix: bool, quoted: bool) -> 
     first = place if owner == finding.location.file else f"{code(owner)} at {place}"
     if finding.code:
         first += f" ({literal(wording.name(finding.code))})"
-    lines = [first, prose(wording.sentences(finding.message))]
+    lines = [first, *map(prose, wording.message_lines(finding))]
     if finding.change:
         pieces = differ.pieces(finding.change)
         lines.append("Change: " + " ".join(_EDIT_TAGS[piece.edit].format(literal(piece.text)) for piece in pieces))

@@ -15,9 +15,12 @@ def explanation(rule: Rule, width: int | None = None, color: bool = False) -> st
     screen.wrapped(*prose(rule.summary))
     screen.wrapped(*prose(rule_pages.standing(rule), DIM))
     _show_section(screen, "Why it matters", rule.why)
-    screen.heading("Example")
-    for line in rule.example.strip("\n").split("\n"):
-        screen.line((line, PLAIN), indent=2)
+    if rule_pages.example_is_code(rule):
+        screen.heading("Example")
+        for line in rule.example.strip("\n").split("\n"):
+            screen.line((line, PLAIN), indent=2)
+    else:
+        _show_section(screen, "Example", rule.example)
     _show_section(screen, "Fix", rule.fix)
     if rule.cites:
         screen.heading("See")

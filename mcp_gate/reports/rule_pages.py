@@ -44,13 +44,18 @@ def paragraphs(text: str) -> list[str]:
     return [" ".join(paragraph.split()) for paragraph in text.strip().split("\n\n")]
 
 
+def example_is_code(rule: Rule) -> bool:
+    """Behaviour has no source to quote, so its example is a sentence, with any code in backticks."""
+    return "\n" in rule.example or not rule.example.endswith((".", "`"))
+
+
 def markdown_body(rule: Rule) -> str:
     return "\n\n".join(_body(rule))
 
 
 def _body(rule: Rule) -> Iterator[str]:
     yield from map(line, paragraphs(rule.why))
-    yield fenced(rule.example.strip("\n"))
+    yield fenced(rule.example.strip("\n")) if example_is_code(rule) else f"**Example:** {prose(rule.example)}"
     yield f"**Fix:** {prose(' '.join(rule.fix.split()))}"
     if rule.cites:
         yield "See " + ", ".join(f"[{literal(citation.label)}]({citation.url})" for citation in rule.cites) + "."

@@ -140,9 +140,9 @@ def _encoded_results(findings: list[Finding], indexes: dict[str, int], folder: s
 
 def _result(finding: Finding, indexes: dict[str, int], folder: str, differ: Differ) -> Any:
     rule_id = _rule_id(finding.rule, finding.severity)
-    text = f"{wording.owner(finding)}: {wording.sentences(finding.message)}"
+    first, *rest = wording.message_lines(finding)
     if in_repository(finding.location.file, folder) is None:
-        text += f" (Outside the repository, at {wording.place(finding.location)}.)"
+        rest.append(f"Outside the repository, at {wording.place(finding.location)}.")
     pieces = differ.pieces(finding.change) if finding.change else []
     change = ["Change: " + " ".join(_EDIT_WORDS[piece.edit].format(piece.text) for piece in pieces)] if pieces else []
     related = finding.related[:_MAX_RELATED]
@@ -151,7 +151,9 @@ def _result(finding: Finding, indexes: dict[str, int], folder: str, differ: Diff
         rule_id=rule_id,
         rule_index=indexes[rule_id],
         level=_RATINGS[finding.severity][0],
-        message=_message(text, *change, f"Fix: {wording.sentences(finding.fix)}"),
+        message=_message(
+            f"{wording.owner(finding)}: {first}", *rest, *change, f"Fix: {wording.sentences(finding.fix)}"
+        ),
         locations=[_location(finding.location, folder)],
         related_locations=[_location(location, folder, number) for number, location in enumerate(related, 1)] or None,
         partial_fingerprints={_FINGERPRINT_KEY: finding.fingerprint},

@@ -103,7 +103,8 @@ def _show_owner(screen: Screen, finding: Finding) -> None:
 
 
 def _show_text(screen: Screen, finding: Finding, differ: Differ, *, detailed: bool) -> None:
-    screen.wrapped(*prose(wording.sentences(finding.message)), indent=4)
+    for line in wording.message_lines(finding):
+        screen.wrapped(*prose(line), indent=4)
     if finding.change:
         runs = [(f"{piece.marked} ", _EDIT_COLORS[piece.edit]) for piece in differ.pieces(finding.change)]
         screen.wrapped(*runs, indent=6)

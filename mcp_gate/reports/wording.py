@@ -117,6 +117,13 @@ def sentences(text: str) -> str:
     return shorten(text, MAX_SENTENCES)
 
 
+def message_lines(finding: Finding) -> list[str]:
+    """Only the gate's own messages have lines, such as a server's last words. In any other, a line feed is shown."""
+    if finding.rule.family == "GATE":
+        return shorten(finding.message, 2 * MAX_SENTENCES).split("\n")
+    return [sentences(finding.message)]
+
+
 def owner(finding: Finding) -> str:
     """The subject and its item: `notes > delete_note`."""
     subject = name(finding.subject.name)

@@ -58,7 +58,7 @@ class Page(HTMLParser):
 
     @property
     def structure(self):
-        return [tag for tag in self.tags if tag not in ("code", "span", "ins", "del")]
+        return [tag for tag in self.tags if tag not in ("code", "span", "ins", "del", "br")]
 
 
 @given(hostile)
@@ -95,7 +95,7 @@ def test_wrapping_puts_no_command_at_the_start_of_a_line(text, width):
 def test_the_only_commands_are_our_annotations(text):
     output = render(planted(text), "github")
     commands = commands_in(output)
-    assert [command.name for command in commands] == ["error", "error", "error", "notice"]
+    assert [command.name for command in commands] == ["error"] * 4 + ["notice"]
     assert all(line == visible(line) for line in output.split("\n"))
     for command in commands:
         assert command.properties.keys() <= {"file", "line", "endLine", "col", "endColumn", "title"}

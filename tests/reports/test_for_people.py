@@ -16,6 +16,7 @@ from mcp_gate.reports.terminal import cells
 from tests.reports.runner import commands_in
 from tests.reports.samples import (
     DRIFT,
+    GAP,
     GRADED,
     MEMORY,
     NOTES,
@@ -111,6 +112,12 @@ def test_the_scorecard_folds_a_long_run_of_minor_findings():
 def test_the_scorecard_gives_one_message_once():
     output = render(a_report(*(a_finding(item=item, message="It lies.") for item in "ab")), "text")
     assert re.search(r"notes > a .*\n +notes > b .*\n +It lies.\n", output)
+
+
+def test_only_the_gate_may_break_a_message_into_lines():
+    output = render(a_report(a_finding(GAP, message="It died:\n| KeyError"), a_finding(message="a\nb")), "text")
+    assert "    It died:\n    | KeyError\n" in output
+    assert "    a\\nb\n" in output
 
 
 def test_the_scorecard_points_at_the_value_past_wide_characters():

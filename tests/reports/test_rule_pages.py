@@ -63,6 +63,13 @@ def test_the_index_of_the_reference_links_to_every_rule():
     assert len(anchors) == len(all_rules())
 
 
+@pytest.mark.parametrize(
+    ("example", "shown"), [('{"a": 1}', '```text\n{"a": 1}\n```'), ("It sends `x`.", "**Example:** It sends `x`.")]
+)
+def test_an_example_is_code_or_a_sentence(example, shown):
+    assert shown in reference([all_rules()["ACT-001"]._replace(example=example)])
+
+
 def test_a_stale_reference_fails_the_check(tmp_path):
     page = tmp_path / "rules.md"
 
