@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mcp_gate.cli import check as check_shell
@@ -10,7 +11,7 @@ from mcp_gate.cli.output import write_out
 from mcp_gate.commands.check import CheckOptions, examine, proposed_lock, report_and_write
 from mcp_gate.credentials.shapes import scrub
 from mcp_gate.github import inputs, runner
-from mcp_gate.github.failures import failure, refusal, report_of_failures
+from mcp_gate.github.failures import failure, refusal, with_failures
 from mcp_gate.github.job import Job
 from mcp_gate.model.errors import Exit, UsageError
 from mcp_gate.model.evidence import Evidence
@@ -18,9 +19,7 @@ from mcp_gate.model.families import Note
 from mcp_gate.model.report import Report, RunStatus
 from mcp_gate.model.settings import LOCK_FILE
 from mcp_gate.model.subjects import server_subject
-from mcp_gate.model.text import shorten
-from mcp_gate.reports import markdown_text
-from mcp_gate.reports.escaping import log_safe, without_commands
+from mcp_gate.reports.escaping import log_safe
 from mcp_gate.reports.render import render
 from mcp_gate.workspace.files import write_atomically
 from mcp_gate.workspace.paths import folder_in_repository
@@ -32,8 +31,6 @@ SARIF_FILE = "mcp-gate.sarif"
 PROPOSED_LOCK_FILE = "mcp-gate.proposed.lock"
 OUTPUTS = ("status", "exit-code", "findings", "gating-findings", "sarif-file", "captures", "proposed-lock")
 
-_MOST_SUMMARY_ROWS = 200
-_LONGEST_SUMMARY_CELL = 300
 _NO_BASE = (
     "This pull request is judged by its own settings, baseline and lock, because the checkout does not hold its "
     "base. Give actions/checkout `fetch-depth: 2`, or set `base: none` to choose this."
@@ -47,34 +44,35 @@ _IN_CONTAINER = (
 
 def main() -> int:
     step = Step()
-    complaints: list[str] = []
-    if code := guarded(step.run, complaints.append):
-        step.fail(complaints[0], code)
-    # If showing the result fails, the outputs must still say so.
-    if code := guarded(step.show, _complain):
-        step.exit_code = max(code, step.exit_code)
-        step.outputs["status"] = RunStatus.INCOMPLETE
-    return guarded(step.finish, _complain)
-
-
-def _complain(message: str) -> None:
-    runner.annotate("error", message)
+    # A stage that fails becomes a finding, which the later ones then show.
+    for stage in (step.run, step.write_further_report, step.write_sarif, step.show):
+        step.attempt(stage)
+    return guarded(step.finish, lambda complaint: runner.annotate("error", complaint))
 
 
 class Step:
     def __init__(self) -> None:
         self.job = Job()
-        self.exit_code: int = Exit.PASSED
         self.outputs: dict[str, object] = dict.fromkeys(OUTPUTS, "")
-        self.outputs |= {"status": RunStatus.PASSED, "findings": 0, "gating-findings": 0}
         # A capture that succeeds has no report: nothing was judged, and an empty SARIF file would close every alert.
         self._report: Report | None = None
         self._notes: list[str] = []
-        # The format of the log, and a further report as a format and a file.
         self._log_format = "text"
-        self._extra: tuple[str, str] | None = None
+        # A format and a file.
+        self._further: tuple[str, str] | None = None
 
-    def run(self) -> int:
+    def attempt(self, stage: Callable[[], None]) -> None:
+        def work() -> int:
+            stage()
+            return Exit.PASSED
+
+        complaints: list[str] = []
+        if code := guarded(work, complaints.append):
+            self._report = with_failures(self._report, [refusal(complaints[0], self.job.workflow_file)], code)
+            if stage == self.show:
+                runner.annotate("error", complaints[0])
+
+    def run(self) -> None:
         self.job.enter(inputs.given("working-directory"))
         mode = inputs.chosen_mode()
         args = parse(inputs.command_line(mode))
@@ -86,35 +84,37 @@ class Step:
         if inputs.expects_a_shell(args.command):
             self._warn(_NO_SHELL)
         {"check": self._check, "capture": self._capture, "scan": self._scan}[mode](args)
-        self.exit_code = self._report.exit_code if self._report else Exit.PASSED
-        return Exit.PASSED
 
-    def fail(self, complaint: str, exit_code: int) -> None:
-        self._report = report_of_failures([refusal(complaint, self.job.workflow_file)], exit_code)
-        self.exit_code = exit_code
+    def write_further_report(self) -> None:
+        if self._further and (report := self._as_shown()):
+            write_atomically(self._further[1], render(report, self._further[0]))
 
-    def show(self) -> int:
-        if self._report is None:
-            return Exit.PASSED
-        report = self._report._replace(
+    def write_sarif(self) -> None:
+        if report := self._as_shown():
+            self._leave("sarif-file", inputs.given("sarif-file") or SARIF_FILE, render(report, "sarif"))
+
+    def show(self) -> None:
+        if report := self._as_shown():
+            runner.log(render(report, self._log_format))
+            write_out(render(report, "github"))
+            runner.add_summary(render(report, "markdown"))
+
+    def finish(self) -> int:
+        report = self._report
+        findings, exit_code = (report.findings, report.exit_code) if report else ((), Exit.PASSED)
+        self.outputs["status"] = report.status if report else RunStatus.PASSED
+        self.outputs["exit-code"] = int(exit_code)
+        self.outputs["findings"] = len(findings)
+        self.outputs["gating-findings"] = sum(finding.gating for finding in findings)
+        runner.set_outputs(self.outputs)
+        return exit_code
+
+    def _as_shown(self) -> Report | None:
+        return self._report and self._report._replace(
             notes=(*map(Note, self._notes), *self._report.notes),
             folder=folder_in_repository(self.job.root),
             category=inputs.given("category") or None,
         )
-        self.outputs["status"] = report.status
-        self.outputs["findings"] = len(report.findings)
-        self.outputs["gating-findings"] = sum(finding.gating for finding in report.findings)
-        runner.log(render(report, self._log_format))
-        write_out(render(report, "github"))
-        runner.add_summary(render(report, "markdown"))
-        self._leave("sarif-file", inputs.given("sarif-file") or SARIF_FILE, render(report, "sarif"))
-        if self._extra:
-            write_atomically(self._extra[1], render(report, self._extra[0]))
-        return Exit.PASSED
-
-    def finish(self) -> int:
-        runner.set_outputs(self.outputs | {"exit-code": int(self.exit_code)})
-        return self.exit_code
 
     def _check(self, args: Namespace) -> None:
         options = self._prepare_check(args)
@@ -128,17 +128,18 @@ class Step:
     def _capture(self, args: Namespace) -> None:
         from mcp_gate.cli.capture import options_from
         from mcp_gate.commands.capture import capture
+        from mcp_gate.github.capture_summary import summary_of
 
         result = capture(options_from(args))
         self._tell_of(result)
-        runner.add_summary(_summary_of(result))
+        runner.add_summary(summary_of(result))
         failures = [
             failure(server_subject(entry.name, entry.file), f"The capture is {entry.status}: {entry.summary}")
             for entry in result.entries
             if entry.status not in ("captured", "skipped")
         ]
         if failures:
-            self._report = report_of_failures(failures, result.exit_code)
+            self._report = with_failures(None, failures, result.exit_code)
 
     def _scan(self, args: Namespace) -> None:
         from mcp_gate.cli.scan import options_from
@@ -155,7 +156,7 @@ class Step:
 
     def _prepare_check(self, args: Namespace) -> CheckOptions:
         if args.output not in (None, "-"):
-            self._extra = args.format, args.output
+            self._further = args.format, args.output
         elif args.format != "github":
             self._log_format = args.format
         options = check_shell.options_from(args)._replace(root=self.job.root)
@@ -192,15 +193,3 @@ class Step:
 def _has_unapproved_drift(report: Report) -> bool:
     drifted = any(finding.rule.family == "DRIFT" and not finding.accepted for finding in report.findings)
     return drifted and report.status is not RunStatus.INCOMPLETE
-
-
-def _summary_of(result: "CaptureResult") -> str:
-    def cell(text: str) -> str:
-        return markdown_text.prose(shorten(scrub(text).partition("\n")[0], _LONGEST_SUMMARY_CELL))
-
-    rows = [f"| {cell(entry.name)} | {entry.status} | {cell(entry.summary)} |" for entry in result.entries]
-    if left_out := len(rows[_MOST_SUMMARY_ROWS:]):
-        rows[_MOST_SUMMARY_ROWS:] = [f"\n{left_out:,} more are in the log."]
-    heading = "## mcp-gate · Captures\n\nThis step records what servers offer. It judges nothing.\n"
-    table = "\n".join([heading, "| Server | Result | Detail |", "|---|---|---|", *rows])
-    return without_commands(f"{table}\n\n", bracket="&#91;", colon="&#58;")

@@ -1,4 +1,4 @@
-"""A report for a run that ended before any check, so that every output shows it as the failure that it is."""
+"""Failures outside any check, as findings, so that no output of the step can look clean."""
 
 import os
 import re
@@ -38,15 +38,13 @@ def refusal(complaint: str, workflow_file: str) -> Finding:
     return failure(file_subject(file), f"The step stopped: {complaint}", line)
 
 
-def report_of_failures(findings: Iterable[Finding], exit_code: int) -> Report:
-    return Report(
-        versions=versions(),
+def with_failures(report: Report | None, failures: Iterable[Finding], exit_code: int) -> Report:
+    report = report or Report(versions(), RunStatus.INCOMPLETE, Exit.PASSED, DEFAULT_THRESHOLD, {}, (), (), ())
+    # An interrupt has a code that no report has.
+    code = Exit(exit_code) if exit_code in list(Exit) else Exit.INCOMPLETE
+    return report._replace(
         status=RunStatus.INCOMPLETE,
-        # An interrupt has a code that no report has.
-        exit_code=Exit(exit_code) if exit_code in list(Exit) else Exit.INCOMPLETE,
-        fail_on=DEFAULT_THRESHOLD,
-        rules={could_not_look.id: could_not_look},
-        subjects=(),
-        findings=tuple(findings),
-        unchecked=(),
+        exit_code=max(code, report.exit_code),
+        rules={**report.rules, could_not_look.id: could_not_look},
+        findings=(*failures, *report.findings),
     )

@@ -71,7 +71,7 @@ def _payload() -> Any:
     try:
         with open(os.environ.get("GITHUB_EVENT_PATH", ""), "rb") as stream:
             return json.load(stream)
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return None
 
 

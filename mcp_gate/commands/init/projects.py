@@ -1,0 +1,170 @@
+"""The servers whose source is in the repository, and how each is built and started. Nothing here runs them."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from mcp_gate.commands.init.repository import Repository, folder_of, joined, table
+from mcp_gate.commands.init.stand_ins import stand_ins
+from mcp_gate.model.evidence import Tree
+
+_SCRIPT_ENDINGS = (".ts", ".mts", ".js", ".mjs", ".cjs")
+_NODE_SDKS = {"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "fastmcp", "mcp-framework"}
+_NODE_SERVER = r"\bnew (?:McpServer|MCPServer|Server|FastMCP)\b"
+_PYTHON_SDK = r"(?i)(?:fast)?mcp(?![\w.-])"
+_PYTHON_SERVER = r"(?m)^[ \t]*+(?:from|import) (?:mcp\.server|fastmcp)\b"
+_GO_SDK = r"/modelcontextprotocol/go-sdk |/mark3labs/mcp-go "
+_GO_SERVER = r"\bmcp\.NewServer\(|\bNewMCPServer\("
+# For each lock file: the program that wrote it, and the command that installs from it.
+_NODE_LOCKS = {
+    "pnpm-lock.yaml": ("pnpm", "pnpm install --frozen-lockfile"),
+    "yarn.lock": ("yarn", "yarn install"),
+    "package-lock.json": ("npm", "npm ci"),
+}
+
+
+class BuildStep(NamedTuple):
+    folder: str
+    command: str
+
+
+class Project(NamedTuple):
+    """`command` runs in `folder`. `toolchain` is node, uv or go, and `env` holds stand-ins for its credentials."""
+
+    name: str
+    folder: str
+    toolchain: str
+    command: tuple[str, ...]
+    build: tuple[BuildStep, ...] = ()
+    env: tuple[tuple[str, str], ...] = ()
+
+
+def find_projects(tree: Tree) -> list[Project]:
+    repository = Repository(tree)
+    finders: dict[str, Callable[[Repository, str], Iterator[Project]]] = {
+        "package.json": _node_project,
+        "pyproject.toml": _python_project,
+        "go.mod": _go_projects,
+    }
+    found = [
+        project
+        for file in repository.files(".", tuple(finders))
+        if (finder := finders.get(posixpath.basename(file)))
+        for project in finder(repository, folder_of(file))
+    ]
+    found = [project for project in found or _python_scripts(repository) if all(map(_is_plain, _words_of(project)))]
+    return _named_apart([one._replace(env=stand_ins(repository, one.folder)) for one in found])
+
+
+def _node_project(repository: Repository, folder: str) -> Iterator[Project]:
+    package = repository.manifest(folder, "package.json")
+    needs = {**table(package, "devDependencies"), **table(package, "dependencies")}
+    programs = {"": package["bin"]} if isinstance(package.get("bin"), str) else table(package, "bin")
+    start = re.fullmatch(r"node ([\w./-]+)", str(table(package, "scripts").get("start")))
+    entry = programs[_likeliest(list(programs))] if programs else start[1] if start else package.get("main")
+    if not isinstance(entry, str) or ("workspaces" in package and not programs and not start):
+        return
+    # Clients use the same SDK, so the source has to make a server too.
+    if "mcpName" in package or (
+        _NODE_SDKS & needs.keys() and repository.mentions(folder, _SCRIPT_ENDINGS, _NODE_SERVER)
+    ):
+        top, lock = repository.nearest(folder, *_NODE_LOCKS) or (folder, "")
+        manager, install = _NODE_LOCKS.get(lock, ("npm", "npm install"))
+        # A package that needs its neighbours is built with them, from the top.
+        builder = top if any(str(wanted).startswith("workspace:") for wanted in needs.values()) else folder
+        steps = [BuildStep(top, install)]
+        if "build" in table(repository.manifest(builder, "package.json"), "scripts"):
+            steps.append(BuildStep(builder, f"{manager} run build"))
+        yield Project(_name(package.get("name"), folder), folder, "node", ("node", entry), tuple(steps))
+
+
+def _python_project(repository: Repository, folder: str) -> Iterator[Project]:
+    manifest = repository.manifest(folder, "pyproject.toml")
+    project, poetry = table(manifest, "project"), table(manifest, "tool", "poetry")
+    listed = project.get("dependencies")
+    needs = [*(listed if isinstance(listed, list) else ()), *table(poetry, "dependencies")]
+    if not any(re.match(_PYTHON_SDK, str(need)) for need in needs):
+        return
+    if scripts := list(table(project, "scripts") or table(poetry, "scripts")):
+        start = [_likeliest(scripts)] if repository.mentions(folder, (".py",), _PYTHON_SERVER) else []
+    else:
+        start = [posixpath.relpath(file, folder) for file in _runnable_servers(repository, folder)[:1]]
+    name = _name(project.get("name") or poetry.get("name"), folder)
+    if start and not project:
+        yield Project(name, folder, "uv", ("uv", "run", "--no-project", "--with", ".", *start))
+    elif start:
+        frozen = ["--frozen"] if repository.nearest(folder, "uv.lock") else []
+        build = BuildStep(folder, " ".join(["uv sync", *frozen]))
+        yield Project(name, folder, "uv", ("uv", "run", *frozen, *start), (build,))
+
+
+def _python_scripts(repository: Repository) -> Iterator[Project]:
+    """Servers that are one file, with their dependencies in its header or in a requirements.txt."""
+    for file in _runnable_servers(repository, "."):
+        folder, name = folder_of(file), posixpath.basename(file)
+        stem = name[: -len(".py")]
+        title = _name(None if stem in ("server", "main", "app", "__main__") else stem, folder)
+        if "# /// script" in repository.text(file):
+            yield Project(title, folder, "uv", ("uv", "run", "--script", name))
+        elif found := repository.nearest(folder, "requirements.txt"):
+            needs = posixpath.relpath(joined(*found), folder)
+            yield Project(title, folder, "uv", ("uv", "run", "--no-project", "--with-requirements", needs, name))
+
+
+def _runnable_servers(repository: Repository, folder: str) -> list[str]:
+    texts = ((file, repository.text(file)) for file in repository.files(folder, (".py",)))
+    return [file for file, text in texts if "__main__" in text and re.search(_PYTHON_SERVER, text)]
+
+
+def _go_projects(repository: Repository, folder: str) -> Iterator[Project]:
+    module = repository.text(joined(folder, "go.mod"))
+    if not re.search(_GO_SDK, module) or not repository.mentions(folder, (".go",), _GO_SERVER):
+        return
+    sources = (file for file in repository.files(folder, (".go",)) if not file.endswith("_test.go"))
+    texts = ((folder_of(file), repository.text(file)) for file in sources)
+    programs = [home for home, text in texts if re.search(r"(?m)^package main\b", text) and "func main(" in text]
+    if programs:
+        program = _likeliest(programs)
+        package = "." if program == folder else f"./{posixpath.relpath(program, folder)}"
+        subcommand = ["stdio"] if repository.mentions(program, (".go",), r'\bUse:\s*+"stdio"') else []
+        path = re.search(r"(?m)^module (\S+)", module)
+        name = _name(path and re.sub(r"/v\d+$", "", path[1]), folder)
+        build = BuildStep(folder, "go build ./...")
+        yield Project(name, folder, "go", ("go", "run", package, *subcommand), (build,))
+
+
+def _likeliest(programs: list[str]) -> str:
+    def rank(program: str) -> tuple[bool, bool, int]:
+        words = re.split(r"[^a-z]+", posixpath.basename(program).lower())
+        return "server" not in words, "mcp" not in words, len(program)
+
+    return min(programs, key=rank)
+
+
+def _name(declared: object, folder: str) -> str:
+    """Without its scope or its module's host, and fit to be a file's name."""
+    parts = re.sub(r"[^A-Za-z0-9._/-]+", "-", declared if isinstance(declared, str) else folder).split("/")
+    # `@playwright/mcp` says more than `mcp`.
+    name = "-".join(parts[-2:]) if parts[-1] in ("mcp", "server", "mcp-server") else parts[-1]
+    return name.strip(".-")[:80] or "server"
+
+
+def _named_apart(projects: list[Project]) -> list[Project]:
+    taken: dict[str, Project] = {}
+    for project in projects:
+        name, number = project.name, 1
+        while name.lower() in taken:
+            number += 1
+            name = f"{project.name}-{number}"
+        taken[name.lower()] = project._replace(name=name)
+    return list(taken.values())
+
+
+def _words_of(project: Project) -> tuple[str, ...]:
+    return project.folder, *project.command
+
+
+def _is_plain(word: str) -> bool:
+    """`${...}` would be filled in, by GitHub in the workflow or by us in the settings."""
+    return word.isprintable() and "${" not in word

@@ -1,0 +1,157 @@
+"""Write what a repository lacks, leave what it has, and say what to do next."""
+
+import os
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mcp_gate.commands.check import CheckOptions, check
+from mcp_gate.commands.init.origin import PLACEHOLDER, installed_from
+from mcp_gate.commands.init.projects import Project, find_projects
+from mcp_gate.commands.init.settings_file import settings_text
+from mcp_gate.commands.init.workflow_file import Plan, secret_for, workflow_text
+from mcp_gate.commands.settings import load_settings, parse_settings
+from mcp_gate.gate.own_rules import could_not_look
+from mcp_gate.model.errors import GateError, UsageError
+from mcp_gate.model.report import Report
+from mcp_gate.model.settings import BASELINE_FILE, CAPTURES_FOLDER, LOCK_FILE, SETTINGS_FILE, Settings
+from mcp_gate.model.subjects import SubjectKind
+from mcp_gate.model.text import counted, listed
+from mcp_gate.workspace.files import write_atomically
+from mcp_gate.workspace.git import run_git
+from mcp_gate.workspace.paths import display_path, folder_in_repository, workspace_root
+from mcp_gate.workspace.trees import DiskTree
+
+# In the order in which GitHub looks. It reads only the first, so a new file could silence an old one.
+_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
+_NOUNS = {
+    SubjectKind.LAUNCH: ("launch entry", "launch entries"),
+    SubjectKind.DESCRIPTION: ("MCP Description", None),
+    SubjectKind.SCRIPT: ("script tool", None),
+    SubjectKind.SERVER: ("captured server", None),
+}
+
+
+class InitOptions(NamedTuple):
+    today: str
+    action: str | None = None
+    owners: tuple[str, ...] = ()
+
+
+def init(options: InitOptions) -> list[str]:
+    """The lines to show. They hold names from the repository, unescaped."""
+    root, folder = workspace_root(), folder_in_repository()
+    if "${" in folder or not folder.isprintable():
+        raise UsageError("a workflow cannot name this folder. Run `mcp-gate init` in the repository's root")
+    projects = find_projects(DiskTree())
+    first_settings = settings_text(projects)
+    if os.path.lexists(SETTINGS_FILE):
+        settings = load_settings(None)
+        projects = [project for project in projects if _is_started_by(settings, project)]
+    else:
+        settings = parse_settings(SETTINGS_FILE, first_settings.encode())
+    plan = Plan(options.action or installed_from() or PLACEHOLDER, _default_branch(root), folder, settings, projects)
+    workflow = f".github/workflows/{plan.title}.yml"
+    owned = _codeowners_lines(folder, workflow, options.owners)
+
+    # Checked before the settings are written: they would ask for captures that nobody has made yet.
+    try:
+        report = check(CheckOptions(options.today, allow_empty=True))
+        lines = [*_found(projects, report), ""]
+    except GateError as error:
+        report, lines = None, [*_found(projects, None), f"`mcp-gate check` stops here for now: {error}", ""]
+    files = {SETTINGS_FILE: first_settings, _existing(root, workflow, f"{workflow[:-3]}yaml"): workflow_text(plan)}
+    codeowners = _existing(root, *_CODEOWNERS)
+    if options.owners and not os.path.lexists(codeowners):
+        files[codeowners], owned = "".join(f"{line}\n" for line in owned), []
+    written = [path for path in files if not os.path.lexists(path)]
+    for path in written:
+        write_atomically(path, files[path])
+    lines += [f"Wrote {path}" if path in written else f"Kept {path}, which was already there" for path in files]
+
+    steps = list(_next_steps(plan, report))
+    if plan.action == PLACEHOLDER and (path := list(files)[1]) in written:
+        steps.insert(0, [f"The workflow cannot run yet: {PLACEHOLDER} is a placeholder.", _about_placeholder(path)])
+    if owned:
+        steps.append([f"Have changes to the policy reviewed, with these lines in {codeowners}:", *_indented(owned)])
+    for number, (first, *rest) in enumerate(steps, 1):
+        lines += ["", f"{number}. {first}", *(f"   {line}" for line in rest)]
+    return lines
+
+
+def _is_started_by(settings: Settings, project: Project) -> bool:
+    """Where the settings are the user's own, only what they start has to be built."""
+    return any(
+        server.command
+        and (project.folder in (server.cwd or ".", server.source) or any(project.folder in w for w in server.command))
+        for server in settings.servers.values()
+    )
+
+
+def _existing(root: str, *choices: str) -> str:
+    """The first of these paths from the root that is taken, or else the first."""
+    paths = [display_path(os.path.join(root, choice)) for choice in choices]
+    return next(filter(os.path.lexists, paths), paths[0])
+
+
+def _default_branch(root: str) -> str:
+    for reference in ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master", "HEAD"):
+        found = (run_git(root, "rev-parse", "--verify", "--symbolic-full-name", reference) or b"").decode("latin-1")
+        if branch := re.fullmatch(r"refs/(?:heads|remotes/origin)/([A-Za-z0-9._/-]+)\n", found):
+            return branch[1]
+    return "main"
+
+
+def _codeowners_lines(folder: str, workflow: str, owners: tuple[str, ...]) -> list[str]:
+    paths = [posixpath.normpath(f"{folder}/{file}") for file in (SETTINGS_FILE, BASELINE_FILE, LOCK_FILE)]
+    patterns = ["/" + path.replace(" ", "\\ ") for path in (*paths, workflow)] + ["CODEOWNERS"]
+    return [f"{pattern} {' '.join(owners) or '@OWNER/TEAM'}" for pattern in patterns]
+
+
+def _found(projects: list[Project], report: Report | None) -> Iterator[str]:
+    for project in projects:
+        where = "" if project.folder == "." else f" in {project.folder}"
+        yield f"Found the server {project.name}{where}: {shlex.join(project.command)}"
+    if report is None:
+        return
+    numbers = {kind: sum(result.subject.kind is kind for result in report.subjects) for kind in _NOUNS}
+    if others := [counted(number, *_NOUNS[kind]) for kind, number in numbers.items() if number]:
+        gating = sum(finding.gating and finding.rule is not could_not_look for finding in report.findings)
+        yield f"Found {listed(others)}, with {counted(gating, 'finding that gates', 'findings that gate')}"
+    if not projects and not others:
+        yield "Found no server's source, and no file that configures one"
+
+
+def _next_steps(plan: Plan, report: Report | None) -> Iterator[list[str]]:
+    if plan.captures:
+        steps = dict.fromkeys(step for project in plan.projects for step in project.build)
+        builds = [line if at == "." else f"(cd {shlex.quote(at)} && {line})" for at, line in steps]
+        yield ["See the first result. This runs the servers' code:", *_indented([*builds, "mcp-gate scan"])]
+    else:
+        yield [
+            f"To have tools checked, name your servers in {SETTINGS_FILE}. Then delete the workflow and run",
+            "`mcp-gate init` again, which adds a job that captures them.",
+        ]
+        if report is None or report.subjects or report.findings:
+            yield ["See the first result:", *_indented(["mcp-gate check"])]
+    if plan.captures or report is None or report.findings:
+        accept = f"mcp-gate check --write-baseline {BASELINE_FILE}"
+        yield ["To accept today's findings, so that only new ones gate:", *_indented([accept])]
+    if plan.captures:
+        yield [
+            "To have each pull request show what it changes in the servers:",
+            *_indented([f"mcp-gate check --write-lock {LOCK_FILE}"]),
+            f"Commit what these write, and add {CAPTURES_FOLDER}/ to .gitignore: the workflow captures afresh.",
+        ]
+    if secrets := [secret_for(name) for name in plan.secrets if name != "GITHUB_TOKEN"]:
+        yield [f"Give the repository these secrets: {', '.join(secrets)}."]
+
+
+def _about_placeholder(workflow: str) -> str:
+    return f"In {workflow}, put the repository and commit that you take mcp-gate from."
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
