@@ -69,13 +69,14 @@ class Link:
             self._open.remove(channel)
             channel.close(grace)
 
-    def close_all(self, grace: float = 0) -> None:
-        if self._spare:
+    def close_all(self, grace: float = 0, *, keep_spare: bool = False) -> None:
+        if self._spare and not keep_spare:
             self.close(self.connect())
-        for channel in self._open:
+        closing = [channel for channel in self._open if channel is not self._spare]
+        for channel in closing:
             channel.hang_up()
         deadline = time.monotonic() + grace
-        for channel in self._open.copy():
+        for channel in closing:
             self.close(channel, max(deadline - time.monotonic(), 0))
 
 

@@ -27,10 +27,11 @@ class Recording(NamedTuple):
 class Recorder(NamedTuple):
     """The choices that hold for every server of a run."""
 
-    seed: int = 0
-    allow_install_scripts: bool = False
+    seed: int
+    verbs: Mapping[str, tuple[str, ...]]
+    allow_install_scripts: bool
     # With one server only, a spare core can start its second process early.
-    alone: bool = True
+    alone: bool
 
     def record(self, target: Target, report: Callable[[str], None]) -> Recording:
         """A failure is recorded, not raised. `report` is told what is going on, in a word or two."""
@@ -83,7 +84,7 @@ class Recorder(NamedTuple):
             from mcp_gate.capture.probes.plan import probe
 
             report("probing")
-            members["probe"] = probe(link, views, transcriber, self.seed)
+            members["probe"] = probe(link, views, transcriber, self.seed, self.verbs)
         return members
 
 

@@ -69,7 +69,7 @@ def capture(options: CaptureOptions, progress: Progress | None = None, *, allow_
         )
     folder, files = _destinations(options.output or CAPTURES_FOLDER, targets)
     allow_scripts = options.allow_install_scripts or settings.allow_install_scripts
-    recorder = Recorder(options.seed, allow_scripts, alone=len(targets) == 1)
+    recorder = Recorder(options.seed, settings.verbs, allow_scripts, alone=len(targets) == 1)
     done = {}
     for recording in _record_all(recorder, targets, progress or (lambda name, doing: None)):
         name = recording.value["name"]

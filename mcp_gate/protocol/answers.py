@@ -13,6 +13,10 @@ MISSING_CAPABILITY = -32021
 UNSUPPORTED_VERSION = -32022
 MODERN_ERRORS = (HEADER_MISMATCH, MISSING_CAPABILITY, UNSUPPORTED_VERSION)
 
+# How the `case` of a fuzzed call ends, for two kinds of invalid arguments that servers often let through on purpose.
+CONVERTIBLE = "in a convertible type"
+UNKNOWN_KEY = "not in the schema"
+
 
 class Step(StrEnum):
     """Why a message was sent."""

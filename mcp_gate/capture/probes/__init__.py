@@ -1,0 +1,1 @@
+"""What a probe sends. It records the answers and holds no opinion: checks/live judges them."""

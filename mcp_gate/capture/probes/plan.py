@@ -1,0 +1,128 @@
+"""The order of a probe: ordinary use first, and what may harm the server last."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mcp_gate.capture.failures import CaptureFailed
+from mcp_gate.capture.link import Link
+from mcp_gate.capture.listing import View
+from mcp_gate.capture.probes import access, conformance, robustness, usage
+from mcp_gate.capture.probes.fuzzing import fuzz
+from mcp_gate.capture.probes.prober import Prober
+from mcp_gate.capture.probes.tools import Tool, choose_tools
+from mcp_gate.capture.transcript import Transcriber
+from mcp_gate.capture.urls import is_loopback
+from mcp_gate.model.errors import CannotProceed
+from mcp_gate.model.settings import ProbeSettings
+from mcp_gate.protocol.answers import Step, member
+from mcp_gate.protocol.versions import LISTS, Era
+
+
+def probe(
+    link: Link, views: list[View], transcriber: Transcriber, seed: int, verbs: Mapping[str, tuple[str, ...]]
+) -> dict[str, Any]:
+    """The `probe` member of a capture."""
+    record: dict[str, Any] = {"seed": seed}
+    if link.site:
+        record["local"] = is_loopback(link.site.url)
+        if record["local"] and (addresses := access.listening_addresses(link.site.url)) is not None:
+            record["listening"] = addresses
+    # Reading two eras with processes that overlapped has shown that the server can run beside a copy of itself.
+    prober = Prober(link, transcriber, may_overlap=link.overlapped and len(views) > 1)
+    plan = _Plan(prober, views, seed, verbs)
+    try:
+        plan.run()
+    except CaptureFailed as failed:
+        record["incomplete"] = transcriber.reason(failed)
+    except CannotProceed as obstacle:
+        record["incomplete"] = transcriber.prose(str(obstacle))
+    finally:
+        link.close_all()
+    left_out = [{"tool": name, "reason": reason} for name, reason in sorted(plan.left_out.items())]
+    record["leftOut"] = transcriber.redactor.value(left_out)
+    record["exchanges"] = [transcriber.record(exchange) for exchange in prober.exchanges]
+    return record
+
+
+class _Plan:
+    def __init__(self, prober: Prober, views: list[View], seed: int, verbs: Mapping[str, tuple[str, ...]]) -> None:
+        self.prober = prober
+        self.left_out: dict[str, str] = {}
+        self._views = views
+        self._seed = seed
+        self._verbs = verbs
+        self._fuzzed: set[str] = set()
+        self._slow: set[str] = set()
+
+    def run(self) -> None:
+        prober = self.prober
+        for view in self._views:
+            served = (member(page.request.message, "method") for page in view.exchanges if "listed" in page.notes)
+            if method := next(served, None):
+                prober.enter(view.era, method)
+                self._in_era(view)
+        supported = member(self._views[0].exchanges[0].result, "supportedVersions")
+        prober.enter(Era.LEGACY, prober.list_method)
+        conformance.handshakes(prober, supported, speaks_legacy=self._views[-1].era is Era.LEGACY)
+        prober.disconnect()
+
+    def _in_era(self, view: View) -> None:
+        prober, modern = self.prober, view.era is Era.MODERN
+        has_tools = prober.list_method == LISTS["tools"][0]
+        lists = [usage.relist(prober, "first connection") for _ in range(3)] if modern and has_tools else []
+        tools = self._first_calls(view)
+        changed = bool(lists and tools) and usage.relist(prober, "first connection, after calls") != lists[-1]
+        usage.call_with_every_capability(prober, usage.quick(tools))
+        usage.read_samples(prober, view.members)
+        has_resources = member(view.members, "capabilities", "resources") is not None
+        conformance.in_any_era(prober, has_tools=has_tools, has_resources=has_resources)
+        if prober.link.site:
+            access.origin(prober)
+            if view is self._views[0]:
+                access.authorization(prober)
+        if modern:
+            conformance.headers(prober, self._carrier(tools)) if prober.over_http else conformance.version_switch(
+                prober
+            )
+            conformance.metadata(prober)
+        self._rough_handling(tools)
+        if modern:
+            conformance.unknown_version_first(prober)
+            self._on_second_connection(tools if changed else [], relists=bool(lists))
+
+    def _first_calls(self, view: View) -> list[Tool]:
+        elsewhere = [tool for other in self._views if other is not view for tool in other.members["tools"]]
+        settings = self.prober.link.server.probe or ProbeSettings()
+        chosen, left_out = choose_tools(view.members["tools"], elsewhere, settings, self._verbs)
+        self.left_out = left_out | self.left_out
+        tools = usage.call_each(self.prober, [tool for tool in chosen if tool.name not in self._slow], self.left_out)
+        self._slow |= {tool.name for tool in tools} - {tool.name for tool in usage.quick(tools)}
+        return tools
+
+    def _rough_handling(self, tools: list[Tool]) -> None:
+        prober = self.prober
+        robustness.malformed(prober)
+        # A tool's own code is the same in either era, so it is fuzzed in the first that lists it.
+        unfuzzed = [tool for tool in tools if tool.name not in self._fuzzed]
+        self._fuzzed.update(tool.name for tool in unfuzzed)
+        self.left_out |= fuzz(prober, unfuzzed, self._seed)
+        carrier = self._carrier(tools)
+        if carrier:
+            robustness.non_object_arguments(prober, carrier)
+        robustness.awkward(prober, carrier)
+        robustness.burst(prober, carrier)
+        robustness.cancellation(prober, carrier)
+        robustness.large(prober, carrier)
+
+    def _carrier(self, tools: list[Tool]) -> Tool | None:
+        """A tool to carry the probes that are about the protocol: quick, sound and, if possible, taking text."""
+        sound = [tool for tool in usage.quick(tools) if not self.prober.has_failed(Step.FUZZ, tool.name)]
+        return next((tool for tool in sound if tool.text_argument()), next(iter(sound), None))
+
+    def _on_second_connection(self, tools: list[Tool], *, relists: bool) -> None:
+        """The calls are repeated only if the list changed after them, to tell their effect from that of time."""
+        if relists:
+            usage.relist(self.prober, "second connection")
+        if tools:
+            usage.call_each(self.prober, tools, self.left_out)
+            usage.relist(self.prober, "second connection, after calls")

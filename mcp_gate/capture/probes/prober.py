@@ -1,0 +1,292 @@
+"""Sending probes to a server that may crash or hang, and finding out which probe made it do so."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from mcp_gate.capture.exchange import Exchange
+from mcp_gate.capture.failures import CaptureFailed, failure
+from mcp_gate.capture.link import Client, Link
+from mcp_gate.capture.opening import open_session
+from mcp_gate.capture.transcript import Transcriber
+from mcp_gate.protocol.answers import Outcome, Step
+from mcp_gate.protocol.messages import Request
+from mcp_gate.protocol.versions import Era, Transport
+
+# The first wait for a reply. Only a second try, with the whole time-out, can show a hang.
+_FIRST_PATIENCE = 3.0
+# After the sentinel's reply, for a refusal that it overtook.
+_GRACE = 0.06
+# A reply that keeps its ID is still taken this long after its request, while other probes go on.
+_LATE = 2.0
+_AFTERMATH = 0.4
+_SUSPECTS = 6
+_MAX_CRASHES = 12
+_FATAL = (Outcome.EXITED, Outcome.STALLED)
+
+# Sends some messages and waits for them, with this much patience.
+Action = Callable[[Client, float], list[Exchange]]
+Build = Callable[[Client], Request]
+
+
+class Trial(NamedTuple):
+    """`fault` is EXITED, STALLED or, where a reply was due and the server lives, UNANSWERED."""
+
+    exchanges: list[Exchange]
+    fault: Outcome | None = None
+    cause: str | None = None
+    stderr: str = ""
+    seconds: float = 0
+
+
+class Prober:
+    """Its methods raise CaptureFailed when the server cannot be brought back."""
+
+    def __init__(self, link: Link, transcriber: Transcriber, *, may_overlap: bool) -> None:
+        """With `may_overlap`, each next process starts while the last is still being probed."""
+        self.link = link
+        # A list that the server is known to serve: the plainest request there is to vary.
+        self.list_method = "tools/list"
+        self.era = Era.MODERN
+        self.exchanges: list[Exchange] = []
+        self.patience = min(_FIRST_PATIENCE, link.timeout)
+        self._transcriber = transcriber
+        self._client: Client | None = None
+        self._sentinel: Build | None = None
+        self._recent: deque[Action] = deque(maxlen=_SUSPECTS)
+        self._late_until = 0.0
+        self._faulty: set[tuple[Step, str | None]] = set()
+        self._crashes = 0
+        self._may_overlap = may_overlap
+
+    @property
+    def over_http(self) -> bool:
+        return self.link.transport is not Transport.STDIO
+
+    def enter(self, era: Era, list_method: str) -> None:
+        self.disconnect()
+        self.era, self.list_method, self._sentinel = era, list_method, None
+
+    def disconnect(self) -> None:
+        time.sleep(max(self._late_until - time.monotonic(), 0))
+        self._drop(grace=_AFTERMATH)
+
+    def has_failed(self, step: Step, tool: str | None = None) -> bool:
+        """Whether this step has already crashed or hung the server. Once is enough to know."""
+        return (step, tool) in self._faulty
+
+    def ask(self, step: Step, build: Build, **notes: Any) -> Exchange | None:
+        """A request that must be answered. None if the step has failed before."""
+        if self.has_failed(step, notes.get("tool")):
+            return None
+        return self.run(asking(step, build, **notes))[0]
+
+    def poke(self, step: Step, build: Build, *, may_be_slow: bool = False, **notes: Any) -> None:
+        """A message that a server may pass over in silence. The sentinel shows when to stop waiting."""
+        if self.link.transport is Transport.HTTP:
+            self.ask(step, build, **notes)
+        elif not self.has_failed(step, notes.get("tool")):
+            grace = _GRACE * (4 if may_be_slow else 1)
+            sent = self.run(lambda client, _: [client.send(step, build(client), **notes)], due=False, grace=grace)[0]
+            if not sent.settled and sent.request.id is not None:
+                self._late_until = max(self._late_until, sent.started + (_LATE if may_be_slow else _LATE / 4))
+
+    def run(self, action: Action, *, due: bool = True, grace: float = 0) -> list[Exchange]:
+        """Try the action and, if it seems to harm the server, try again on a new connection before recording that."""
+        first = trial = self.attempt(action, self.patience, due=due, grace=grace)
+        if first.fault is Outcome.EXITED and self.over_http:
+            # A server that we did not launch stays down. If it refused this connection, it was down before.
+            refused = first.exchanges[0].ending is Outcome.EXITED and self.exchanges
+            trial = first._replace(exchanges=[self.exchanges.pop()]) if refused else first
+            self.keep(trial)
+            return first.exchanges
+        if first.fault:
+            try:
+                trial = self._confirm(action, first, due, grace)
+            except CaptureFailed:
+                self.keep(first._replace(fault=first.fault if first.fault in _FATAL else Outcome.STALLED))
+                raise
+        self.keep(trial)
+        if not trial.fault:
+            self._recent.append(action)
+        return trial.exchanges
+
+    def _confirm(self, action: Action, first: Trial, due: bool, grace: float) -> Trial:
+        suspects = list(reversed(self._recent))
+        self._drop()
+        second = self.attempt(action, self.link.timeout, due=due, grace=grace)
+        if second.fault:
+            return second
+        if second.seconds > self.patience:
+            # It is slow, not hung.
+            self.patience = min(2 * second.seconds, self.link.timeout)
+        elif first.fault in _FATAL and not self._blame_earlier(suspects) and first.fault is Outcome.EXITED:
+            # The process did end, though no single probe brings that about.
+            first.exchanges[-1].notes["repeatable"] = False
+            return first
+        return second
+
+    def _blame_earlier(self, suspects: list[Action]) -> bool:
+        """A server may answer a probe and fail a moment later."""
+        for suspect in suspects:
+            trial = self.attempt(suspect, self.patience, due=False, linger=_AFTERMATH)
+            if trial.fault is Outcome.STALLED:
+                trial = self.attempt(suspect, self.link.timeout, due=False, linger=_AFTERMATH)
+            if trial.fault:
+                self.keep(trial)
+                return True
+        return False
+
+    def attempt(
+        self, action: Action, patience: float, *, due: bool = True, grace: float = 0, linger: float = 0
+    ) -> Trial:
+        """One try, which is not recorded. A server that it harms is replaced before the next."""
+        client = self.client()
+        started = time.monotonic()
+        exchanges = action(client, patience)
+        time.sleep(linger)
+        remaining = patience - (time.monotonic() - started)
+        sentinel = self._check_pulse(client, max(remaining, self.patience))
+        if grace and sentinel.reply and not exchanges[-1].wait(grace):
+            # A second round trip, since a busy machine may have given the server no time during the grace.
+            sentinel = self._check_pulse(client, max(remaining, self.patience))
+        client.channel.release()
+        fault = _fault(exchanges, sentinel, due)
+        trial = Trial(exchanges, fault, sentinel.cause, seconds=time.monotonic() - started)
+        if fault is Outcome.UNANSWERED:
+            for exchange in filter(_is_waiting, exchanges):
+                exchange.notes["waited"] = patience
+        elif fault:
+            trial = trial._replace(stderr=client.channel.stderr())
+        if fault or sentinel.result is None or any(exchange.ending is Outcome.UNFINISHED for exchange in exchanges):
+            self._drop()
+        return trial
+
+    def _check_pulse(self, client: Client, patience: float) -> Exchange:
+        for _ in range(3):
+            sentinel = client.ask(Step.SENTINEL, (self._sentinel or Client.sentinel)(client), patience)
+            # A process that is on its way down still accepts a connection, and then drops it.
+            if not (self.over_http and sentinel.cause and sentinel.ending is not Outcome.EXITED):
+                break
+            time.sleep(_AFTERMATH)
+        return sentinel
+
+    def keep(self, trial: Trial, *, counts: bool = True) -> None:
+        """Record a trial. A fault that is only being shown again does not count towards giving up."""
+        self.exchanges += trial.exchanges
+        for exchange in trial.exchanges:
+            self._transcriber.shelve(exchange)
+        if not trial.fault:
+            return
+        blamed = next((exchange for exchange in trial.exchanges if exchange.reply is None), trial.exchanges[-1])
+        self._faulty.add((blamed.step, blamed.notes.get("tool")))
+        if trial.fault in _FATAL:
+            for exchange in trial.exchanges:
+                exchange.ending = exchange.cause = None
+            blamed.ending, blamed.cause, blamed.stderr = trial.fault, trial.cause, trial.stderr
+        self._crashes += counts
+        if self._crashes >= _MAX_CRASHES:
+            raise CaptureFailed(f"The server crashed or hung {_MAX_CRASHES} times. Mend those faults first.")
+
+    def first_on_new_connection(self, begin: Callable[[Client], Exchange]) -> Client | None:
+        """Send something as the very first request. Gives the client if the server answered and may be asked more."""
+        self.disconnect()
+        client = Client(self.link.connect(), self.era, self.link.timeout)
+        exchange = begin(client)
+        self._prepare_next()
+        if not exchange.wait(self.link.timeout):
+            exchange.notes["waited"] = self.link.timeout
+        client.channel.release()
+        exited = exchange.ending is Outcome.EXITED
+        if exited and self.link.transport is Transport.HTTP:
+            raise failure(self.link, exchange)
+        self.keep(Trial([exchange], Outcome.EXITED if exited else None, exchange.cause, client.channel.stderr()))
+        return client if exchange.reply else None
+
+    def adopt(self, client: Client) -> None:
+        """Go on with this connection, if it still serves."""
+        if client.ask(Step.SENTINEL, client.request(self.list_method), self.patience).result is None:
+            self._drop()
+        else:
+            self._client = client
+
+    def client(self) -> Client:
+        """A connection that has served a list, and so has settled on its era."""
+        if self._client is None:
+            self._client = self._connect()
+        if self._sentinel is None:
+            # Not every server knows `ping`, or has a discovery that works.
+            self._sentinel = Client.sentinel
+            if self._client.ask(Step.SENTINEL, self._client.sentinel(), self.patience).result is None:
+                self._sentinel = lambda client: client.request(self.list_method)
+                self._client = self._connect()
+            self._client.channel.release()
+        return self._client
+
+    def _connect(self) -> Client:
+        self._drop()
+        client, hello = open_session(self.link, self.era, self.link.timeout)
+        self._prepare_next()
+        # Something may be restarting the server.
+        for _ in range(5 if self.over_http else 0):
+            if hello.settled and hello.reply is None:
+                time.sleep(_AFTERMATH)
+                client, hello = open_session(self.link, self.era, self.link.timeout)
+        if hello.reply is not None:
+            if self.era is Era.LEGACY:
+                client.initialized(hello, self.link.timeout)
+            hello = client.ask(Step.SENTINEL, client.request(self.list_method), self.link.timeout)
+            client.channel.release()
+        if hello.result is None:
+            raise failure(self.link, hello, client.channel.stderr())
+        return client
+
+    def _prepare_next(self) -> None:
+        if self._may_overlap:
+            self.link.start_spare()
+
+    def _drop(self, grace: float = 0) -> None:
+        self.link.close_all(grace, keep_spare=True)
+        self._client = None
+        self._late_until = 0
+        self._recent.clear()
+
+
+def asking(step: Step, build: Build, **notes: Any) -> Action:
+    def ask(client: Client, patience: float) -> list[Exchange]:
+        for _ in range(3):
+            exchange = client.send(step, build(client), **notes)
+            _await(exchange, patience, client.timeout)
+            # A server that refuses an upload may reset the connection before we have read why.
+            if exchange.status != 429 and exchange.ending is not Outcome.RESET:
+                break
+            time.sleep(1 if exchange.status else 0)
+        return [exchange]
+
+    return ask
+
+
+def _await(exchange: Exchange, patience: float, longest: float) -> None:
+    """Each report of progress renews our patience."""
+    while not exchange.wait(0.05):
+        now = time.monotonic()
+        if now >= (exchange.progressed or exchange.started) + patience:
+            return
+        if exchange.progressed and now >= exchange.started + longest:
+            exchange.end(Outcome.UNFINISHED)
+
+
+def _is_waiting(exchange: Exchange) -> bool:
+    """Neither answered nor turned away. An HTTP request that timed out has an ending, but no cause."""
+    return not exchange.settled or (exchange.ending is Outcome.UNANSWERED and not exchange.cause)
+
+
+def _fault(exchanges: list[Exchange], sentinel: Exchange, due: bool) -> Outcome | None:
+    if sentinel.ending is Outcome.EXITED:
+        return Outcome.EXITED
+    if any(exchange.ending in (Outcome.UNFINISHED, Outcome.OVERSIZED) for exchange in (*exchanges, sentinel)):
+        return None
+    if sentinel.outcome is not Outcome.ANSWERED:
+        return Outcome.STALLED
+    return Outcome.UNANSWERED if due and any(map(_is_waiting, exchanges)) else None

@@ -1,0 +1,104 @@
+"""Choosing the tools that are safe to call, and the arguments to call them with."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from mcp_gate.capture.link import Client
+from mcp_gate.capture.probes.values import TooIntricate, Values
+from mcp_gate.model.settings import ProbeSettings
+from mcp_gate.protocol.answers import member
+from mcp_gate.protocol.headers import parameter_headers
+from mcp_gate.protocol.messages import Request
+from mcp_gate.protocol.schemas import UnusableSchema, Validator
+from mcp_gate.protocol.versions import Era
+from mcp_gate.risk.derive import derive_risks
+
+MAX_TOOLS = 100
+UNKNOWN_TOOL = "mcp_gate_no_such_tool"
+# What a schema that is valid, but stranger than we foresaw, may raise while values are made from it.
+BEYOND_US = (TooIntricate, UnusableSchema, ArithmeticError, AttributeError, RecursionError, TypeError, ValueError)
+
+
+class Tool:
+    """A tool that we may call. Raises UnusableSchema."""
+
+    def __init__(self, definition: dict[str, Any], sample: Mapping[str, Any] | None) -> None:
+        self.name: str = definition["name"]
+        self.schema = definition.get("inputSchema")
+        # Whether `format` is a constraint is the server's choice, so a value must be proved under both readings.
+        self._strict, self._lenient = Validator(self.schema, formats=True), Validator(self.schema)
+        self.arguments = self._valid_arguments(dict(sample or {}))
+        # Set by the first call.
+        self.seconds = 0.0
+
+    def validity(self, arguments: Any) -> bool | None:
+        """None where it depends on the reading."""
+        return True if self._strict.accepts(arguments) else None if self._lenient.accepts(arguments) else False
+
+    def _valid_arguments(self, sample: dict[str, Any]) -> dict[str, Any]:
+        if sample and self.validity(sample):
+            return sample
+        try:
+            for chance in (None, *map(Random, range(20))):
+                made = Values(self.schema or {}).plain({"type": "object", **(self.schema or {})}, chance=chance)
+                if self.validity(arguments := {**made, **sample}):
+                    return arguments
+        except BEYOND_US:
+            pass
+        if sample:
+            raise UnusableSchema("refuses the sample under `probe.arguments`")
+        raise UnusableSchema("refuses every argument that we made up; give a sample under `probe.arguments`")
+
+    def call(self, client: Client, arguments: Any, **meta: Any) -> Request:
+        request = client.request("tools/call", {"name": self.name, "arguments": arguments}, **meta)
+        request.message["params"].setdefault("_meta", {})["progressToken"] = request.id
+        mirrors = client.era is Era.MODERN and client.channel.transport == "http"
+        return request.with_headers(dict(parameter_headers(self.schema, arguments))) if mirrors else request
+
+    def text_argument(self) -> str | None:
+        """The name of an argument that takes any string."""
+        texts = (key for key, value in self.arguments.items() if isinstance(value, str))
+        return next((key for key in texts if self.validity({**self.arguments, key: "example-00 é"})), None)
+
+
+def choose_tools(
+    listed: Sequence[Any], shown_elsewhere: Sequence[Any], settings: ProbeSettings, verbs: Mapping[str, tuple[str, ...]]
+) -> tuple[list[Tool], dict[str, str]]:
+    """The tools to call, and for each of the others the reason why not."""
+    objections: dict[str, list[str]] = defaultdict(list)
+    for tools in (listed, shown_elsewhere):
+        for tool, risk in zip(tools, derive_risks(tools, verbs), strict=True):
+            if isinstance(name := member(tool, "name"), str):
+                # A name that is listed twice is called only if both of its definitions are safe.
+                objections[name] += _objections(tool, risk.may_write or bool(risk.code_inputs), settings)
+    chosen: list[Tool] = []
+    left_out = {}
+    named = {tool["name"]: tool for tool in listed if isinstance(member(tool, "name"), str)}
+    for name in sorted(named, key=lambda name: (name not in settings.allow, name)):
+        if objections[name]:
+            left_out[name] = objections[name][0]
+        elif len(chosen) == MAX_TOOLS:
+            left_out[name] = f"the budget is {MAX_TOOLS} tools; those under `probe.allow` come first"
+        else:
+            try:
+                chosen.append(Tool(named[name], settings.arguments.get(name)))
+            except UnusableSchema as fault:
+                left_out[name] = f"its input schema {fault}"
+    return chosen, left_out
+
+
+def _objections(tool: dict[str, Any], may_write: bool, settings: ProbeSettings) -> Iterator[str]:
+    if tool["name"] in settings.deny:
+        yield "the settings deny it"
+    if member(tool, "execution", "taskSupport") == "required":
+        yield "it can only be run as a task"
+    if tool["name"] in settings.allow:
+        return
+    if member(tool, "annotations", "readOnlyHint") is not True:
+        yield "it does not declare `readOnlyHint: true`"
+    if member(tool, "annotations", "openWorldHint") not in (None, False):
+        yield "it declares `openWorldHint: true`"
+    if may_write or member(tool, "annotations", "destructiveHint") is True:
+        yield "it shows a sign of writing, though it declares `readOnlyHint: true`"

@@ -1,0 +1,184 @@
+"""What a server lists, and whether that holds still."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from mcp_gate.checks.live.judging import NO_SAFE_TOOL, crashes, never_sent, out_of_scope, unprobed
+from mcp_gate.checks.live.record import Live, Seen, as_json, entries, quoted
+from mcp_gate.model.documents import DocPath, Place
+from mcp_gate.model.rules import Problem, Skip, Verdicts, mcp_spec, rule, undecided
+from mcp_gate.model.severity import Severity
+from mcp_gate.model.subjects import Item
+from mcp_gate.model.text import listed
+from mcp_gate.protocol.answers import METHOD_NOT_FOUND, Step, member
+from mcp_gate.protocol.headers import MIRROR_KEYWORD, is_header_name
+from mcp_gate.protocol.schemas import subschemas
+from mcp_gate.protocol.versions import LISTS, Era
+
+_CAPABILITIES = mcp_spec("server/tools#capabilities")
+_NO_TOOLS = "The server lists no tools."
+
+
+def _listings(live: Live, case: str) -> list[Seen]:
+    return [seen for seen in live.steps(Step.RELIST) if seen.text("case") == case]
+
+
+def _names(seen: Seen) -> list[str]:
+    return [name for name in entries(seen.record.get("names")) if isinstance(name, str)]
+
+
+@rule(
+    "CONF-012",
+    Severity.MEDIUM,
+    summary="`tools/list` returns the same tools in a different order each time.",
+    why="The list is part of the model's prompt, so every change of order defeats prompt caching.",
+    example="The tools are listed by iterating over a set or a Go map.",
+    fix="Sort the tools, or list them in the order in which they were registered.",
+    concern="protocol-conformance",
+    cites=[_CAPABILITIES],
+)
+def unstable_tool_order(live: Live) -> Verdicts:
+    if skip := unprobed(live, Era.MODERN):
+        yield skip
+        return
+    yield from crashes(live.steps(Step.RELIST))
+    listings = [seen for seen in live.steps(Step.RELIST) if "names" in seen.record]
+    comparable = [pair for pair in pairwise(listings) if sorted(_names(pair[0])) == sorted(_names(pair[1]))]
+    if not comparable:
+        yield undecided("No two lists held the same tools.") if listings else never_sent(live, _NO_TOOLS)
+    for earlier, later in comparable:
+        if _names(earlier) != _names(later):
+            message = (
+                f"Sent `tools/list` again; expected {as_json(_names(earlier))}; received {as_json(_names(later))}."
+            )
+            yield Problem(later.at / "names", message, related=(earlier.at / "names",))
+
+
+@rule(
+    "SEC-007",
+    Severity.HIGH,
+    summary="The set of tools changes between connections, or after a call.",
+    why="What was reviewed is then not what the model is shown: a server can hold a tool back until it has been used.",
+    example="After the first `tools/call`, `tools/list` has one more tool.",
+    fix="List the same tools on every connection, whatever was called. Only the caller's credential may matter.",
+    concern="unreviewed-change",
+    cites=[_CAPABILITIES],
+)
+def tool_set_varies(live: Live) -> Verdicts:
+    if skip := unprobed(live, Era.MODERN):
+        return [skip]
+    first, second = _listings(live, "first connection"), _listings(live, "second connection")
+    after = _listings(live, "first connection, after calls")
+    if not first or not second:
+        return [never_sent(live, _NO_TOOLS)]
+    steady = len({seen.text("definitions") for seen in first}) == 1
+    if steady and after and after[0].text("definitions") != first[0].text("definitions"):
+        return [_changed_by_calls(live, first[-1], after[0], second[0])]
+    # Nothing was called between these lists, or what was called had no effect.
+    sets = [{tool.name[:200] for tool in live.surfaces[0].tools}, *(set(_names(seen)) for seen in (*first, *second))]
+    changes = [
+        (seen, *pair) for seen, pair in zip((*first, *second), pairwise(sets), strict=True) if pair[0] != pair[1]
+    ]
+    if len(changes) > 1:
+        seen, before, now = changes[-1]
+        message = f"Sent `tools/list` anew; expected the same tools; received a list {_difference(before, now)}."
+        return [Problem(seen.at / "names", message, facts="connection")]
+    if changes:
+        return [undecided("The tools changed once and then held still, as they may with time.")]
+    return [] if after else [never_sent(live, f"The tools held still between connections. {NO_SAFE_TOOL}")]
+
+
+def _changed_by_calls(live: Live, before: Seen, after: Seen, fresh: Seen) -> Problem | Skip:
+    again = _listings(live, "second connection, after calls")
+    if again and fresh.text("definitions") == before.text("definitions") == again[0].text("definitions"):
+        return undecided(
+            "The tools changed after some calls, but not when those were repeated, so time may be the cause."
+        )
+    difference = _difference(set(_names(before)), set(_names(after)))
+    message = (
+        f"Sent `tools/list` before and after calling tools; expected the same tools; received a list {difference}."
+    )
+    return Problem(after.at / "names", message, facts="call", related=(before.at / "names",))
+
+
+def _difference(before: set[str], after: set[str]) -> str:
+    parts = {"with": after - before, "without": before - after}
+    found = [f"{word} {listed([quoted(name, 60) for name in sorted(names)])}" for word, names in parts.items() if names]
+    return " and ".join(found) or "in which a definition had changed"
+
+
+@rule(
+    "CONF-101",
+    Severity.HIGH,
+    summary="The declared capabilities do not match the lists that work.",
+    why="Clients ask only for what is declared: a list that fails breaks them, and an undeclared one escapes review.",
+    example="The server declares `prompts`, and `prompts/list` gets error -32601.",
+    fix="Declare `tools`, `prompts` and `resources` exactly when you serve their lists.",
+    concern="protocol-conformance",
+    cites=[_CAPABILITIES, mcp_spec("server/prompts#capabilities"), mcp_spec("server/resources#capabilities")],
+)
+def capability_mismatch(live: Live) -> Verdicts:
+    if skip := out_of_scope(live):
+        yield skip
+        return
+    declared = {seen.era: member(seen.result, "capabilities") for seen in live.steps(Step.DISCOVER, Step.INITIALIZE)}
+    lists = {method: (key, capability) for key, (method, capability) in LISTS.items()}
+    for seen in live.steps(Step.LIST):
+        # With no capabilities at all, the opening is at fault, and CONF-001 or CONF-013 says so.
+        if seen.method not in lists or not isinstance(declared.get(seen.era), dict) or seen.fatal:
+            continue
+        key, capability = lists[seen.method]
+        if declared[seen.era].get(capability) is None:
+            if seen.record.get("listed"):
+                message = f"Sent `{seen.method}`; expected nothing, as `{capability}` is not declared; received a list."
+                yield Problem(seen.at, message, facts=["undeclared", capability])
+        # Many servers have resources and no templates.
+        elif key not in (seen.result or ()) and not (
+            key == "resourceTemplates" and seen.code in (None, METHOD_NOT_FOUND)
+        ):
+            message = f"Sent `{seen.method}`; expected a list, as `{capability}` is declared; received {seen.received}."
+            yield Problem(seen.at, message, facts=["unserved", capability])
+
+
+def schemas_of(live: Live, *keys: str) -> Iterator[tuple[Item, Place, DocPath, dict[str, Any]]]:
+    """Every schema within the tools' members of these names, with its place and its path from that member."""
+    for surface in live.surfaces:
+        for tool in surface.tools:
+            for key in keys:
+                for path, schema in subschemas(member(tool.value, key)):
+                    yield tool, Place(tool.at.document, (*tool.at.path, key, *path)), path, schema
+
+
+@rule(
+    "CONF-107",
+    Severity.HIGH,
+    summary="A tool's `x-mcp-header` is not legal.",
+    why="Clients over HTTP must leave such a tool out of their list, so nobody can call it.",
+    example='`{"type": "number", "x-mcp-header": "Max Price"}`',
+    fix="Use a unique HTTP token, on a string, integer or boolean that is reached through `properties` alone.",
+    concern="protocol-conformance",
+    cites=[mcp_spec("server/tools#x-mcp-header")],
+)
+def illegal_header_annotation(live: Live) -> Verdicts:
+    if not live.mentions(MIRROR_KEYWORD):
+        return
+    taken = set()
+    for tool, at, path, schema in schemas_of(live, "inputSchema"):
+        if MIRROR_KEYWORD in schema:
+            name = schema[MIRROR_KEYWORD]
+            key = tool.at.path, str(name).lower()
+            if fault := _annotation_fault(name, path, schema) or ("is used twice" if key in taken else None):
+                yield Problem(at / MIRROR_KEYWORD, f"The header name {as_json(name)} {fault}.", tool, name)
+            taken.add(key)
+
+
+def _annotation_fault(name: Any, path: DocPath, schema: dict[str, Any]) -> str | None:
+    if not is_header_name(name):
+        return "is not an HTTP token"
+    if not path or len(path) % 2 or set(path[::2]) != {"properties"}:
+        return "is on a schema that `properties` alone do not lead to"
+    kinds = schema["type"] if isinstance(schema.get("type"), list) else [schema.get("type")]
+    if any(kind not in ("string", "integer", "boolean", "null", None) for kind in kinds):
+        return "is on a parameter that is not a string, an integer or a boolean"
+    return None

@@ -1,0 +1,197 @@
+"""How a server introduces itself, and agrees on a version."""
+
+from mcp_gate.checks.live.judging import STDIO, Miss, each, in_result, missed, out_of_scope
+from mcp_gate.checks.live.record import Live, Seen, as_json, entries
+from mcp_gate.model.rules import Skip, Verdicts, mcp_spec, not_applicable, rule, undecided
+from mcp_gate.model.severity import Severity
+from mcp_gate.protocol.answers import UNSUPPORTED_VERSION, Step, member
+from mcp_gate.protocol.versions import LEGACY_VERSION, LEGACY_VERSIONS, MODERN_VERSION, UNKNOWN_VERSION, Era
+
+_NEGOTIATION = mcp_spec("basic/lifecycle#version-negotiation", LEGACY_VERSION)
+
+
+def _is_version_list(value: object) -> bool:
+    return bool(entries(value)) and all(isinstance(version, str) for version in entries(value))
+
+
+@rule(
+    "CONF-001",
+    Severity.HIGH,
+    summary="`server/discover` does not give the supported versions and the capabilities.",
+    why="Clients use discovery to choose a version and to tell a modern server from a legacy one.",
+    example='`server/discover` returns `{"resultType": "complete"}` and no `supportedVersions`.',
+    fix="Answer `server/discover` with `supportedVersions` and `capabilities`.",
+    concern="protocol-conformance",
+    cites=[mcp_spec("server/discover#discoverresult")],
+)
+def discovery_broken(live: Live) -> Verdicts:
+    if skip := out_of_scope(live, Era.MODERN):
+        yield skip
+        return
+    for seen in live.steps(Step.DISCOVER):
+        if seen.result is None:
+            yield missed(live, seen, "`server/discover`", Miss("refused", "a result"))
+        elif not _is_version_list(versions := seen.result.get("supportedVersions")):
+            yield in_result(seen, "a list of `supportedVersions`", as_json(versions), "versions", "supportedVersions")
+        elif not isinstance(capabilities := seen.result.get("capabilities"), dict):
+            yield in_result(seen, "a `capabilities` object", as_json(capabilities), "capabilities", "capabilities")
+
+
+@rule(
+    "CONF-003",
+    Severity.HIGH,
+    summary="A protocol version that the server does not know is not refused with -32022.",
+    why="The error, and the versions that it lists, are how a newer client learns which version to fall back to.",
+    example=f"A first request in version `{UNKNOWN_VERSION}` is served.",
+    fix="Answer with error -32022 and your versions in `data.supported`; over HTTP, with status 400.",
+    concern="protocol-conformance",
+    cites=[mcp_spec("basic/versioning#protocol-version-negotiation")],
+)
+def unknown_version_accepted(live: Live) -> Verdicts:
+    def expect(seen: Seen) -> Miss | None:
+        if not seen.refused_with(UNSUPPORTED_VERSION, 400):
+            return Miss(
+                "served" if seen.served else "wrong-error", "error -32022" + " and HTTP 400" * bool(seen.status)
+            )
+        if not _is_version_list(member(seen.reply, "error", "data", "supported")):
+            return Miss("no-versions", "the error to list versions in `data.supported`")
+        return None
+
+    return each(live, Step.UNKNOWN_VERSION, f"a request in version {UNKNOWN_VERSION}", expect, era=Era.MODERN)
+
+
+@rule(
+    "CONF-013",
+    Severity.HIGH,
+    summary="The reply to `initialize` lacks its version, capabilities or server info.",
+    why="Clients of the legacy era validate the handshake, and disconnect if a member is missing.",
+    example='`initialize` returns `{"capabilities": {}}`.',
+    fix="Return `protocolVersion`, `capabilities`, and `serverInfo` with a `name` and a `version`.",
+    concern="protocol-conformance",
+    cites=[mcp_spec("basic/lifecycle#initialization", LEGACY_VERSION)],
+)
+def handshake_incomplete(live: Live) -> Verdicts:
+    if skip := out_of_scope(live, Era.LEGACY):
+        yield skip
+        return
+    wanted = {
+        ("protocolVersion",): str,
+        ("capabilities",): dict,
+        ("serverInfo", "name"): str,
+        ("serverInfo", "version"): str,
+    }
+    for seen in live.steps(Step.INITIALIZE):
+        lacking = [".".join(path) for path, kind in wanted.items() if not isinstance(member(seen.result, *path), kind)]
+        version = member(seen.result, "protocolVersion")
+        if lacking:
+            yield in_result(seen, "a whole handshake", f"one without a valid `{'` or `'.join(lacking)}`", lacking)
+        elif version not in LEGACY_VERSIONS:
+            yield in_result(seen, "a legacy revision of MCP", as_json(version), "version", "protocolVersion")
+
+
+@rule(
+    "CONF-014",
+    Severity.MEDIUM,
+    summary="A legacy version that discovery lists does not work.",
+    why="A client that picks the version from `supportedVersions` cannot connect with it.",
+    example="`supportedVersions` has `2025-06-18`, and `initialize` with that version is refused.",
+    fix="Accept `initialize` for each legacy version that you list, or stop listing it.",
+    concern="protocol-conformance",
+    cites=[mcp_spec("basic/versioning#backward-compatibility-with-initialization-based-versions")],
+)
+def listed_version_refused(live: Live) -> Verdicts:
+    def expect(seen: Seen) -> Miss | None:
+        version = member(seen.sent, "params", "protocolVersion")
+        agreed = member(seen.result, "protocolVersion")
+        if agreed == version:
+            return None
+        return Miss(str(version), f"{as_json(version)} to be agreed" + (f", not {as_json(agreed)}" if agreed else ""))
+
+    if skip := out_of_scope(live, Era.MODERN):
+        return [skip]
+    listed = [one for seen in live.steps(Step.DISCOVER) for one in entries(member(seen.result, "supportedVersions"))]
+    if not any(version in LEGACY_VERSIONS for version in listed):
+        return [not_applicable("Discovery lists no legacy version.")]
+    return each(live, Step.LISTED_VERSION, "`initialize` with a version that discovery lists", expect)
+
+
+@rule(
+    "CONF-016",
+    Severity.MEDIUM,
+    summary="A modern server declares the deprecated `logging` capability.",
+    why=f"Logging through the protocol is deprecated since {MODERN_VERSION}, and will be removed.",
+    example='`server/discover` returns `"capabilities": {"logging": {}}`.',
+    fix="Log to stderr or through OpenTelemetry, and stop declaring `logging`.",
+    concern="protocol-conformance",
+    cites=[mcp_spec("server/utilities/logging#capabilities")],
+)
+def deprecated_logging(live: Live) -> Verdicts:
+    if skip := out_of_scope(live, Era.MODERN):
+        yield skip
+    for seen in live.steps(Step.DISCOVER):
+        if member(seen.result, "capabilities", "logging") is not None:
+            yield in_result(seen, "no deprecated capability", "`logging`", None, "capabilities", "logging")
+
+
+@rule(
+    "CONF-020",
+    Severity.HIGH,
+    summary="The protocol version is remembered from an earlier request.",
+    why="One process may serve several clients, so each request must be read in the version that it names.",
+    example=f"After one good request, another in version `{UNKNOWN_VERSION}` is served.",
+    fix="Read the version from each request's `_meta`, and keep none for the connection.",
+    concern="protocol-conformance",
+    cites=[mcp_spec("basic/index#statelessness")],
+)
+def version_remembered(live: Live) -> Verdicts:
+    never_checks = any(first.served for first in live.steps(Step.UNKNOWN_VERSION))
+
+    def expect(seen: Seen) -> Miss | Skip | None:
+        if seen.text("case") == "supported":
+            return None if seen.served else Miss("refused", "a result, whatever the version before it")
+        if seen.served and never_checks:
+            return undecided("The server serves an unknown version even in a first request; see CONF-003.")
+        return Miss("served", "a refusal, whatever the version before it") if seen.served else None
+
+    sent = "a later request, in a version that is {case}"
+    return each(live, Step.VERSION_SWITCH, sent, expect, era=Era.MODERN, transports=STDIO)
+
+
+@rule(
+    "CONF-021",
+    Severity.MEDIUM,
+    summary="`initialize` does not answer an unknown version with one that the server supports.",
+    why="Without a counter-offer a client cannot fall back; with an echo it believes in a version that nobody speaks.",
+    example='`initialize` with version `1999-01-01` returns `"protocolVersion": "1999-01-01"`.',
+    fix="Reply with the latest legacy version that you support.",
+    concern="protocol-conformance",
+    cites=[_NEGOTIATION],
+)
+def no_counter_offer(live: Live) -> Verdicts:
+    def expect(seen: Seen) -> Miss | None:
+        offered = member(seen.result, "protocolVersion")
+        if offered in LEGACY_VERSIONS:
+            return None
+        if seen.served:
+            return Miss("unreal-version", f"a version that exists, not {as_json(offered)}")
+        return Miss("refused", "a result with a version that the server supports")
+
+    return each(live, Step.COUNTER_OFFER, "`initialize` with a made-up version", expect, era=Era.LEGACY)
+
+
+@rule(
+    "CONF-022",
+    Severity.INFO,
+    summary="The server agrees only to an outdated legacy revision.",
+    why="Older revisions lack features such as structured output, and clients are dropping them.",
+    example=f'Offered `{LEGACY_VERSION}`, the server answers `"protocolVersion": "2024-11-05"`.',
+    fix="Upgrade the server's SDK.",
+    concern="protocol-conformance",
+    cites=[_NEGOTIATION],
+)
+def outdated_revision(live: Live) -> Verdicts:
+    if skip := out_of_scope(live, Era.LEGACY):
+        yield skip
+    for seen in live.steps(Step.INITIALIZE):
+        if (version := member(seen.result, "protocolVersion")) in LEGACY_VERSIONS[:-1]:
+            yield in_result(seen, f"the version offered, {LEGACY_VERSION}", version, version, "protocolVersion")

@@ -1,0 +1,186 @@
+"""The exchanges of a capture, read back. The file may hold anything, so nothing here trusts a type."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from mcp_gate.model.documents import Place
+from mcp_gate.model.evidence import Server
+from mcp_gate.model.subjects import Item
+from mcp_gate.model.text import shorten
+from mcp_gate.protocol.answers import Answer, Outcome, Step, answer_of, error_code, member, result_of
+from mcp_gate.protocol.versions import Era
+
+_OUTCOMES = tuple(Outcome)
+_ERAS = tuple(Era)
+# What a server says to a broken request shows little about how it serves sound ones.
+_MALFORMED = frozenset({
+    Step.AWKWARD, Step.BAD_ARGUMENTS, Step.BAD_ENVELOPE, Step.BAD_JSON, Step.CANCEL, Step.HEADER_MISMATCH,
+    Step.INITIALIZED, Step.LARGE, Step.MISSING_META, Step.NOTIFICATION, Step.REQUEST_ID, Step.RESOURCE_METADATA,
+    Step.UNKNOWN_METHOD, Step.UNKNOWN_VERSION, Step.VERSION_SWITCH, Step.AUTHORIZATION, Step.ORIGIN,
+})  # fmt: skip
+
+
+def quoted(value: Any, limit: int = 120) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return f"`{shorten(' '.join(text[: 4 * limit].split()), limit)}`"
+
+
+def as_json(value: Any, limit: int = 120) -> str:
+    return f"`{shorten(json.dumps(value, separators=(',', ':')), limit)}`"
+
+
+def entries(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def identical(one: Any, other: Any) -> bool:
+    """In JSON's terms: 7 is neither "7" nor, as Python would have it for 1, true."""
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+class Seen:
+    """One recorded exchange."""
+
+    def __init__(self, at: Place, record: dict[str, Any]) -> None:
+        self.at = at
+        self.record = record
+        self.step: str = record["step"]
+        self.era: str = record["era"]
+        self.outcome: str = record["outcome"]
+        self.sent = record["sent"]
+        self.reply = record.get("received")
+        self.status: int | None = record["status"] if type(record.get("status")) is int else None
+        self.result = result_of(self.reply)
+        self.code = error_code(self.reply)
+
+    def text(self, key: str) -> str:
+        value = self.record.get(key)
+        return value if isinstance(value, str) else ""
+
+    @property
+    def method(self) -> str:
+        return shorten(str(member(self.sent, "method")), 60)
+
+    @property
+    def answer(self) -> Answer:
+        return answer_of(self.reply, self.status)
+
+    @property
+    def served(self) -> bool:
+        return self.answer in (Answer.SUCCESS, Answer.INTERIM, Answer.TOOL_ERROR)
+
+    @property
+    def silent(self) -> bool:
+        return self.outcome == Outcome.UNANSWERED
+
+    @property
+    def fatal(self) -> bool:
+        """The server crashed or hung. Silence is a hang only where we `waited` out the whole time-out."""
+        return self.outcome in (Outcome.EXITED, Outcome.STALLED) or (self.silent and "waited" in self.record)
+
+    @property
+    def well_formed(self) -> bool:
+        """Whether we sent a sound request, and kept its reply faithfully."""
+        return self.step not in _MALFORMED and "flaw" not in self.record
+
+    @property
+    def others(self) -> list[Any]:
+        return [*entries(self.record.get("before")), *entries(self.record.get("after"))]
+
+    def refused_with(self, code: int, status: int) -> bool:
+        return self.code == code and self.status in (None, status)
+
+    @property
+    def received(self) -> str:
+        """What came back, as a phrase."""
+        http = f"HTTP {self.status}" if self.status else ""
+        if member(self.reply, "error") is not None:
+            what = f"error {self.code} {quoted(member(self.reply, 'error', 'message'))}"
+        elif self.answer is Answer.TOOL_ERROR:
+            what = "a result with `isError`"
+        elif self.reply is not None:
+            what = "a result"
+        elif http:
+            what = "no JSON-RPC reply"
+        else:
+            what = f"nothing ({shorten(self.text('cause'), 100)})" if self.text("cause") else "nothing"
+        return f"{http} with {what}" if http else what
+
+
+class Live:
+    """What the rules know of one server. `damage` is the first place where its record makes no sense."""
+
+    def __init__(self, server: Server) -> None:
+        self.surfaces = (server.surface, *server.variants)
+        self.at = server.surface.at
+        self.capture: dict[str, Any] = server.capture.value if server.capture else {}
+        self.transport = self.capture.get("transport")
+        self.probed = "probe" in self.capture
+        self.probe_at = self.at / "probe"
+        self.damage: Place | None = None
+        self.exchanges = [*self._read(self.at / "exchanges", required=self.probed)]
+        if self.probed:
+            self.exchanges += self._read(self.probe_at / "exchanges", required=True)
+        self.eras = {seen.era for seen in self.exchanges if seen.step in (Step.DISCOVER, Step.INITIALIZE)}
+        self._by_step: dict[str, list[Seen]] = defaultdict(list)
+        for seen in self.exchanges:
+            self._by_step[seen.step].append(seen)
+
+    def _read(self, at: Place, *, required: bool) -> Iterator[Seen]:
+        records = at.value if self.capture else None
+        if not isinstance(records, list):
+            self.damage = self.damage or (at if required or records is not None else None)
+            return
+        for index, record in enumerate(records):
+            if _is_exchange(record):
+                yield Seen(at / index, record)
+            else:
+                self.damage = self.damage or at / index
+
+    def steps(self, *steps: Step) -> list[Seen]:
+        return [seen for step in steps for seen in self._by_step.get(step, ())]
+
+    def results(self, era: Era | None = None) -> Iterator[tuple[Seen, dict[str, Any]]]:
+        """The results of sound requests."""
+        for seen in self.exchanges:
+            if seen.result is not None and seen.well_formed and era in (None, seen.era):
+                yield seen, seen.result
+
+    def tool(self, name: Any, era: str | None = None) -> Item | None:
+        if not isinstance(name, str):
+            return None
+        return self._tools.get((era, name)) or next((self._tools[key] for key in self._keys(name)), None)
+
+    def _keys(self, name: str) -> Iterator[tuple[str | None, str]]:
+        return (key for surface in self.surfaces if (key := (surface.variant, name)) in self._tools)
+
+    def tool_of(self, seen: Seen) -> Item | None:
+        return self.tool(seen.record.get("tool"), seen.era)
+
+    @cached_property
+    def _tools(self) -> dict[tuple[str | None, str], Item]:
+        return {(surface.variant, tool.name): tool for surface in self.surfaces for tool in surface.tools}
+
+    def mentions(self, *words: str) -> bool:
+        """A quick look through the whole file, which spares most rules a walk through every tool."""
+        text = self.at.document.text
+        return any(word in text for word in words) or self._has_escaped_letters
+
+    @cached_property
+    def _has_escaped_letters(self) -> bool:
+        text = self.at.document.text
+        return "\\u00" in text and any(f"\\u00{digit}" in text for digit in "2567")
+
+
+def _is_exchange(record: Any) -> bool:
+    return (
+        isinstance(record, dict)
+        and isinstance(record.get("step"), str)
+        and record.get("era") in _ERAS
+        and record.get("outcome") in _OUTCOMES
+        and "sent" in record
+        and isinstance(record.get("received", {}), dict)
+    )
