@@ -88,7 +88,7 @@ def _sentences(words: list[str], sections: frozenset[str]) -> Iterator[_Sentence
 
 def _find_lead(sentences: Iterator[_Sentence], reader: "_Reader") -> tuple[Statement | None, list[Statement]]:
     """The main sentence, and the statements that were passed on the way to it."""
-    passed = []
+    passed: list[Statement] = []
     label: list[str] = []
     is_opening = True
     for words, is_label in islice(sentences, _MAX_STATEMENTS):
@@ -194,6 +194,8 @@ class _Reader:
         """Follow "create, update or delete a note" and "read the queue and empty it"."""
         stoppers = self.vocabulary.clause_openers
         chain_end = start
+        # In "list/get/preview/delete", every entry is a verb, whether or not we know the one before.
+        is_bare_list = len(words) > start + 4 and _JOINTS.issuperset(words[start::2])
         for joint in range(start, len(words) - 1):
             if words[joint] in stoppers and (words[joint] != "to" or words[joint + 1] in self.vocabulary.verbs):
                 return
@@ -206,7 +208,7 @@ class _Reader:
             if found is None:
                 continue
             verb, its_form, after = found
-            chained = joint == chain_end or (joint == chain_end + 1 and words[chain_end] in _JOINTS)
+            chained = is_bare_list or _JOINTS.issuperset(words[chain_end:joint])
             if len(acts) == _MAX_VERBS:
                 return
             if its_form is form and (chained or self._starts_a_clause(verb, words, joint, after, acts[0])):

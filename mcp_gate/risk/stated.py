@@ -8,6 +8,7 @@ from mcp_gate.risk.listing import Listing
 from mcp_gate.risk.profile import Confidence
 from mcp_gate.risk.prose import Statement
 from mcp_gate.risk.vocabulary import DESTROYING, WRITING, Kind
+from mcp_gate.risk.words import STOP
 
 
 def stated_writes(listing: Listing) -> list[Write]:
@@ -43,7 +44,7 @@ def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
         is_confirmed = not act.verb.rare and any(other.verb is act.verb for other in listing.lead)
         return act.weighed(FIRM if is_confirmed else FAINT)
     is_nominal = not listing.lead and not act.verb.plain and act.verb.word not in listing.lists["seldomNouns"]
-    if is_nominal and _is_a_topic(act, listing.prose.words):
+    if is_nominal and _is_a_topic(act, listing.prose.words[: listing.prose.words.index(STOP)]):
         return act.weighed(FAINT)
     if _makes_an_answer(listing, act) and _keeps_nothing(listing, act):
         return act.weighed(FAINT)
@@ -64,7 +65,7 @@ def _is_played_down(listing: Listing, act: Act) -> bool:
     if act.verb.word in listing.lists["consequential"] or act.kind not in (Kind.ADD, Kind.CHANGE):
         return False
     if listing.lead_kind is Kind.NEUTRAL:
-        return not listing.lead_writes and listing.lead[0].verb.word != "request"
+        return not listing.lead_writes and listing.lead[0].verb.word not in ("request", act.verb.word)
     return listing.lead_kind is Kind.DISPLAY
 
 

@@ -44,6 +44,7 @@ WRITERS = [
     ("ssh_execute", "Runs a shell command. Under readonly mode, some commands are refused."),
     ("remove_issue_from_sprint", "Remove an issue from a sprint."),
     ("execute_write_query", ""),
+    ("format_doc_range", "Format text in a document."),
     ("generate_image", "Generate an image and save it."),
     ("convert_doc", "Converts the document and writes the result to disk."),
 ]
@@ -69,6 +70,7 @@ DESTROYERS = [
     ("remove_rows_from_table", ""),
     ("delete_history", "Returns true if the delete succeeded."),
     ("get_report", "Deletes all records. Read-only."),
+    ("dataset", "Dataset ops: list/get/schema/metadata/delete."),
     ("op", "Elimina un usuario."),
 ]
 READERS = [
