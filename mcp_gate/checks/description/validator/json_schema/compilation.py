@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from mcp_gate.checks.description.validator.json_schema.dialects import DRAFT_7, Dialect, is_meta_schema, meta_flaw
+from mcp_gate.checks.description.validator.json_schema.dialects import DRAFT_7, Dialect, is_meta_schema, meta_flaws
 from mcp_gate.checks.description.validator.json_schema.patterns import Patterns
 from mcp_gate.checks.description.validator.json_schema.references import References
 from mcp_gate.checks.description.validator.json_schema.subschemas import DEFINITIONS, Flaw, Node, children
@@ -29,8 +29,9 @@ class Compilation:
         """`keywords` are all that the schema uses."""
         if self.root.get("$schema", self.dialect.uri).removesuffix("#") != self.dialect.uri:
             yield Flaw(("$schema",), f"must be spelled `{self.dialect.uri}`")
-        elif flaw := meta_flaw(Node(self.root, ()), self.dialect):
-            yield flaw
+        elif first := next(malformed := meta_flaws(Node(self.root, ()), self.dialect), None):
+            yield first
+            yield from malformed
         elif not _SUSPECTS.isdisjoint(keywords):
             if not _NAMES.isdisjoint(keywords):
                 yield from self.references.flaws
@@ -69,7 +70,7 @@ class Compilation:
                 yield Flaw(at, "leads to nothing in the schema")
         elif isinstance(target.schema, dict) and id(target.schema) not in seen:
             # A reference can lead to where the meta-schema did not look.
-            if flaw := meta_flaw(Node(*target), self.dialect):
+            if flaw := next(meta_flaws(Node(*target), self.dialect), None):
                 seen.add(id(target.schema))
                 yield flaw
             elif self._only_refers_in_a_circle(target.schema):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -53,22 +54,18 @@ def is_meta_schema(uri: str, dialect: Dialect) -> bool:
     return bool(is_vocabulary) or uri in (dialect.uri, "http://json-schema.org/schema")
 
 
-def meta_flaw(node: Node, dialect: Dialect) -> Flaw | None:
-    """The first keyword that breaks the meta-schema. We ask only for verdicts: the library's errors copy the input."""
-    if _fits(node.schema, dialect):
-        return None
-    while True:
-        schema, path = node
-        keyword = next((keyword for keyword in schema if not _fits({keyword: schema[keyword]}, dialect)), None)
-        if keyword is None:
-            return Flaw(path, "breaks the meta-schema")
-        inner = (child for child in children({keyword: schema[keyword]}, path) if not _fits(child.schema, dialect))
-        if (culprit := next(inner, None)) is None:
-            claim = (
-                f"must be {_WANTED[keyword]}" if keyword in _WANTED else "has a value that the keyword does not take"
-            )
-            return Flaw((*path, keyword), claim)
-        node = culprit
+def meta_flaws(node: Node, dialect: Dialect) -> Iterator[Flaw]:
+    """The keywords that break the meta-schema. We ask only for verdicts: the library's errors copy the input."""
+    broken = [] if _fits(node.schema, dialect) else [node]
+    while broken:
+        schema, path = broken.pop()
+        for keyword, held in schema.items():
+            if _fits({keyword: held}, dialect):
+                continue
+            inner = [child for child in children({keyword: held}, path) if not _fits(child.schema, dialect)]
+            broken += reversed(inner)
+            if not inner:
+                yield Flaw((*path, keyword), f"must be {_WANTED.get(keyword, 'of the form that the keyword takes')}")
 
 
 def _fits(schema: dict[str, Any], dialect: Dialect) -> bool:

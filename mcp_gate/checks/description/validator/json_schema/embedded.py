@@ -1,5 +1,6 @@
 """One JSON Schema of a document. Each thing that the checks ask about it is worked out at most once."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -22,17 +23,20 @@ class EmbeddedSchema:
         self._compilation = Compilation(value, self.dialect or DRAFT_2020, patterns)
         self._keywords = keywords_in(value)
 
-    @cached_property
-    def flaw(self) -> Flaw | None:
-        """The first thing that keeps it from being used. Ask only when the dialect is known."""
-        return next(self._compilation.flaws(self._keywords), None)
+    def flaws(self) -> Iterator[Flaw]:
+        """What keeps it from being used. Ask only when the dialect is known."""
+        return self._compilation.flaws(self._keywords)
 
     @cached_property
-    def flaw_of_its_own(self) -> Flaw | None:
-        """The same, once references to other schemas are set aside."""
+    def first_flaw(self) -> Flaw | None:
+        return next(self.flaws(), None)
+
+    @cached_property
+    def self_contained(self) -> "EmbeddedSchema":
+        """The schema less its references to other schemas."""
         if not self.external_references:
-            return self.flaw
-        return EmbeddedSchema(_without_external(self.value), self._compilation.patterns).flaw
+            return self
+        return EmbeddedSchema(_without_external(self.value), self._compilation.patterns)
 
     @cached_property
     def external_references(self) -> list[str]:
@@ -53,7 +57,7 @@ class EmbeddedSchema:
         """None also when the schema cannot be used. Raises TooMuchWork."""
         from mcp_gate.checks.description.validator.json_schema.evaluation import Evaluation
 
-        if self.dialect is None or self.flaw:
+        if self.dialect is None or self.first_flaw:
             return None
         return Evaluation(self._compilation, Budget(_STEPS_PER_VALUE, within=budget)).first_misfit(value)
 

@@ -43,10 +43,10 @@ def _legacy_shape_faults(schema: Json, path: DocPath) -> Faults:
 def _dialect_faults(schema: EmbeddedSchema, path: DocPath) -> Faults:
     if schema.dialect is None:
         yield Fault("unsupported-tool-schema-dialect", (*path, "$schema"), "must name JSON Schema 2020-12 or draft-07")
-    elif schema.flaw and (flaw := schema.flaw_of_its_own):
+    elif schema.first_flaw and (flaw := schema.self_contained.first_flaw):
         claim = f"is not valid JSON Schema {schema.dialect.name}: {spelled(flaw.path)} {flaw.claim}"
         yield Fault("invalid-tool-schema", path, claim, culprit=(*path, *flaw.path))
-    elif schema.flaw:
+    elif schema.first_flaw:
         targets = listed([quoted(target) for target in schema.external_references])
         claim = f"could not be checked in full: it refers to {targets}, and we fetch nothing"
         yield Fault("unresolved-external-tool-schema-reference", path, claim)

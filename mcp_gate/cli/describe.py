@@ -1,0 +1,35 @@
+"""`mcp-gate describe`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from mcp_gate.cli.output import say, write_out
+from mcp_gate.commands.describe import describe
+from mcp_gate.model.errors import Exit, UsageError
+from mcp_gate.workspace.files import write_atomically
+
+_MOST_REMARKS = 200
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("capture", metavar="CAPTURE", help='a capture or a tool list; "-" is stdin')
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="write here rather than to stdout; as YAML if it ends in .yaml or .yml"
+    )
+
+
+def run(args: Namespace) -> int:
+    output = None if args.output == "-" else args.output
+    if output and os.path.realpath(output) == os.path.realpath(args.capture):
+        raise UsageError("`-o` names the capture itself; give another file, such as NAME.mcpdesc.json")
+    text, remarks = describe(args.capture, as_yaml=bool(output and output.lower().endswith((".yaml", ".yml"))))
+    for remark in remarks[:_MOST_REMARKS]:
+        say(f"mcp-gate: {remark}")
+    if len(remarks) > _MOST_REMARKS:
+        say(f"mcp-gate: {len(remarks) - _MOST_REMARKS:,} more things were changed or left out.")
+    if output:
+        write_atomically(output, text)
+        say(f"mcp-gate: wrote {output}")
+    else:
+        write_out(text)
+    return Exit.PASSED
