@@ -16,7 +16,8 @@ from mcp_gate.model.limits import MAX_DEPTH, MAX_VALUES
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _STRING_OR_COMMENT = _STRING + r"|(//[^\r\n]*+|/\*[\s\S]*?\*/)|/\*[\s\S]*+"
 _STRING_OR_TRAILING_COMMA = _STRING + r"|[\[{]\s*+,|(,)(?=\s*+[\]}])"
-_TOKEN = rf"({_STRING})(\s*+:)?|[\[\]{{}}]|[-+.\w]++"
+_NUMBER = r"[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?|Infinity|NaN"
+_TOKEN = rf"({_STRING})(\s*+:)?|[\[\]{{}}]|{_NUMBER}"
 
 DUPLICATE_KEY = "a key occurs twice in one object, and programs differ on which one counts"
 NOT_FINITE = "a number is not finite, or is too large to read"
@@ -113,6 +114,6 @@ def _first_refusal(text: str, max_depth: int) -> tuple[int, str]:
                 return match.start(), too_deep(max_depth)
         elif token in "]}":
             keys_seen.pop()
-        elif token[0] not in '"tfn' and not isfinite(float(token)):
+        elif not match[1] and not isfinite(float(token)):
             return match.start(), NOT_FINITE
     return 0, too_deep(max_depth)

@@ -76,6 +76,7 @@ def test_jsonc_accepts_nothing_that_json5_refuses(text):
         ('{"a": 1,\n}', 1, "trailing comma"),
         ("[1,\nNaN]", 2, "not finite"),
         ("[1,\n1e999]", 2, "not finite"),
+        ("[true,\n-1e999e9x]", 2, "not finite"),
         ("[1,\n" + "9" * 5000 + "]", 2, "too large"),
         ('{"a":\n[1, 2\n\n', 2, "cut short"),
         ('{"a":\n"hun', 2, "cut short"),

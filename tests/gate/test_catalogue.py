@@ -30,7 +30,8 @@ install: false
 allow-install-scripts: false
 servers:
   notes: {command: [notes, 1], cwd: ., env: {A: b}, dependencies: {pip: [a==1]}, timeout: 3, probe: {deny: [a]}}
-  tracker: {url: "https://example.com", headers: {A: b}, optional: true, source: src, description-file: a, drift: report}
+  tracker: {url: "https://example.com", headers: {A: b}, optional: true}
+  local: {source: src, description-file: a, drift: report}
 """
 
 
