@@ -8,7 +8,7 @@ from mcp_gate.risk.implied import implied_losses, implied_writes
 from mcp_gate.risk.inputs import code_inputs, is_unbounded
 from mcp_gate.risk.listing import Listing, text_at
 from mcp_gate.risk.names import product_prefix
-from mcp_gate.risk.profile import Confidence, Effect, Idempotency, Reach, Reversibility, Risk, Sign, Trait
+from mcp_gate.risk.profile import Confidence, Effect, Idempotency, Reach, Reversibility, Risk, Sign, Source, Trait
 from mcp_gate.risk.reach import reach_of
 from mcp_gate.risk.stated import stated_writes
 from mcp_gate.risk.vocabulary import DESTROYING, Kind, vocabulary_with
@@ -79,6 +79,8 @@ def _reading(listing: Listing) -> Trait[Effect]:
     if "assurances" in listing.phrases:
         is_firm = bool(evidence)
         evidence += (listing.phrase_sign("assurances"),)
+    if not acts and listing.has("information", listing.name.words[-1:]):
+        evidence += (Sign(Source.NAME, listing.name.words[-1]),)
     return Trait(Effect.READ, FIRM if is_firm else WEAK, evidence) if evidence else _UNKNOWN.effect
 
 

@@ -103,3 +103,7 @@ def test_code_inputs(value, names):
 
 def test_no_evidence_is_uncertain():
     assert risk_of(tool("frobnicate", "The frobnicator.")) == Risk()
+
+
+def test_a_name_that_ends_in_information_weakly_reads():
+    assert risk_of(tool("repo_status")).effect[:2] == ("read", Confidence.WEAK)

@@ -17,7 +17,7 @@ _JSON_TYPES = {str: "a string", int: "a number", float: "a number", list: "an ar
     summary="A tool is declared riskier than it is.",
     why="Needless prompts teach people to approve without reading.",
     example='{"name": "list_notes", "annotations": {"destructiveHint": true}}',
-    fix="Declare a tool that only reads with `readOnlyHint: true`, and a local one with `openWorldHint: false`.",
+    fix="Relax the hint if the tool does no more than it says. If it does more, say so in its description.",
     concern="unclear-labels",
     cites=ANNOTATIONS,
 )
