@@ -64,7 +64,7 @@ def test_a_bare_verb_takes_its_meaning_from_its_parameters():
 
 
 def test_a_product_named_like_a_verb_is_not_the_verb():
-    names = ["protect_get_door", "protect_list_doors", "protect_delete_door", "protect_events"]
+    names = ["protect_get_door", "protect_list_doors", "protect_delete_door", "protect_doorbell"]
     risks = derive_risks([tool(name) for name in names], {})
     assert [risk.effect.value for risk in risks] == ["read", "read", "destroy", "unknown"]
 
