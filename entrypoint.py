@@ -5,8 +5,8 @@ import os
 import sys
 
 if __name__ == "__main__":
-    # Only the dependencies are installed; the package itself lies beside this file.
-    sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+    # The package lies beside this file. Its folder comes last, since with `uses: ./` that is the workspace.
+    sys.path.append(os.path.dirname(os.path.abspath(__file__)))
     gc.set_threshold(1_000_000)
     from mcp_gate.github.action import main
 
