@@ -57,7 +57,7 @@ def headline(report: Report) -> Headline:
 
 def _empty_headline(report: Report) -> Headline:
     text = f"Nothing to check: {_NO_TOOLS}, and no other input was found."
-    hint = "" if report.exit_code is Exit.PASSED else " Where that is expected, pass `--allow-empty`."
+    hint = "" if report.exit_code is Exit.PASSED else " To pass with nothing to check, add `--allow-empty`."
     return Headline(text, _CAPTURE + hint)
 
 
