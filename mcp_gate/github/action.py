@@ -134,7 +134,7 @@ class Step:
         self._tell_of(result)
         runner.add_summary(summary_of(result))
         failures = [
-            failure(server_subject(entry.name, entry.file), f"The capture is {entry.status}: {entry.summary}")
+            failure(server_subject(entry.name, entry.file), entry.summary)
             for entry in result.entries
             if entry.status not in ("captured", "skipped")
         ]
@@ -176,8 +176,8 @@ class Step:
         lock = options.lock or LOCK_FILE
         self._leave("proposed-lock", PROPOSED_LOCK_FILE, proposed_lock(evidence, lock))
         self._notes.append(
-            f"The lock that would approve these changes is in `{PROPOSED_LOCK_FILE}`. To approve them without running "
-            f"the servers yourself, download it from the run's artifacts and commit it as `{os.path.basename(lock)}`."
+            f"The lock that would approve these changes is in `{PROPOSED_LOCK_FILE}`. If the workflow uploads it, "
+            f"you can commit it as `{os.path.basename(lock)}` without running the servers yourself."
         )
 
     def _leave(self, output: str, path: str, content: str) -> None:

@@ -121,3 +121,8 @@ def test_credentials_get_stand_ins_and_no_value_is_copied(gate):
 def test_any_word_reads_back_as_itself(word):
     text = f"a: {scalar(word)}\nb: [{scalar(word)}]\n"
     assert yaml.safe_load(text) == read_yaml("a.yml", text).value == {"a": word, "b": [word]}
+
+
+def test_a_broken_manifest_is_named(gate):
+    write_all(gate, NODE | {"package.json": '{\n  "name": "notes",\n}'})
+    assert gate.run("init").out.startswith("Passed over package.json:")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from mcp_gate.commands.init.repository import Repository, folder_of, joined, table
 from mcp_gate.commands.init.stand_ins import stand_ins
-from mcp_gate.model.evidence import Tree
 
 _SCRIPT_ENDINGS = (".ts", ".mts", ".js", ".mjs", ".cjs")
 _NODE_SDKS = {"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "fastmcp", "mcp-framework"}
@@ -40,8 +39,7 @@ class Project(NamedTuple):
     env: tuple[tuple[str, str], ...] = ()
 
 
-def find_projects(tree: Tree) -> list[Project]:
-    repository = Repository(tree)
+def find_projects(repository: Repository) -> list[Project]:
     finders: dict[str, Callable[[Repository, str], Iterator[Project]]] = {
         "package.json": _node_project,
         "pyproject.toml": _python_project,

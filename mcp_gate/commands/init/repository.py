@@ -20,6 +20,7 @@ class Repository:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self.broken_manifests: dict[str, Unreadable] = {}
 
     def has(self, folder: str, name: str) -> bool:
         return self._tree.is_file(joined(folder, name))
@@ -34,11 +35,12 @@ class Repository:
             return ""
 
     def manifest(self, folder: str, name: str) -> dict[str, Any]:
+        file, read = joined(folder, name), read_toml if name.endswith(".toml") else read_json
         try:
-            return table(
-                (read_toml if name.endswith(".toml") else read_json)(name, self.text(joined(folder, name))).value
-            )
-        except Unreadable:
+            data = self._tree.read(file, MAX_SOURCE_BYTES)
+            return {} if data is None else table(read(file, decode(file, data)).value)
+        except Unreadable as fault:
+            self.broken_manifests[file] = fault
             return {}
 
     def mentions(self, folder: str, endings: tuple[str, ...], pattern: str) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mcp_gate.commands.check import CheckOptions, check
 from mcp_gate.commands.init.origin import PLACEHOLDER, installed_from
 from mcp_gate.commands.init.projects import Project, find_projects
+from mcp_gate.commands.init.repository import Repository
 from mcp_gate.commands.init.settings_file import settings_text
 from mcp_gate.commands.init.workflow_file import Plan, secret_for, workflow_text
 from mcp_gate.commands.settings import load_settings, parse_settings
@@ -42,43 +43,53 @@ class InitOptions(NamedTuple):
 
 def init(options: InitOptions) -> list[str]:
     """The lines to show. They hold names from the repository, unescaped."""
-    root, folder = workspace_root(), folder_in_repository()
+    repository = Repository(DiskTree())
+    plan = _plan(find_projects(repository), options.action or installed_from() or PLACEHOLDER)
+    lines = [f"Passed over {fault}" for fault in repository.broken_manifests.values()]
+    # Checked before the settings are written: they would ask for captures that nobody has made yet.
+    try:
+        report = check(CheckOptions(options.today, allow_empty=True))
+        lines += _found(plan.projects, report)
+    except GateError as error:
+        report = None
+        lines += [*_found(plan.projects, None), f"`mcp-gate check` stops here for now: {error}"]
+
+    steps = list(_next_steps(plan, report))
+    usual = f".github/workflows/{plan.title}"
+    workflow, codeowners = _existing(f"{usual}.yml", f"{usual}.yaml"), _existing(*_CODEOWNERS)
+    files = {SETTINGS_FILE: settings_text(plan.projects), workflow: workflow_text(plan)}
+    if plan.action == PLACEHOLDER and not os.path.lexists(workflow):
+        advice = f"In {workflow}, put the repository and commit that you take mcp-gate from."
+        steps.insert(0, [f"The workflow cannot run yet: {PLACEHOLDER} is a placeholder.", advice])
+    owned = _codeowners_lines(plan.folder, workflow, options.owners)
+    if options.owners and not os.path.lexists(codeowners):
+        files[codeowners] = "".join(f"{line}\n" for line in owned)
+    else:
+        steps.append([f"Have changes to the policy reviewed, with these lines in {codeowners}:", *_indented(owned)])
+
+    lines += ["", *(_write_unless_there(path, text) for path, text in files.items())]
+    for number, (first, *rest) in enumerate(steps, 1):
+        lines += ["", f"{number}. {first}", *(f"   {line}" for line in rest)]
+    return lines
+
+
+def _plan(projects: list[Project], action: str) -> Plan:
+    folder = folder_in_repository()
     if "${" in folder or not folder.isprintable():
         raise UsageError("a workflow cannot name this folder. Run `mcp-gate init` in the repository's root")
-    projects = find_projects(DiskTree())
-    first_settings = settings_text(projects)
     if os.path.lexists(SETTINGS_FILE):
         settings = load_settings(None)
         projects = [project for project in projects if _is_started_by(settings, project)]
     else:
-        settings = parse_settings(SETTINGS_FILE, first_settings.encode())
-    plan = Plan(options.action or installed_from() or PLACEHOLDER, _default_branch(root), folder, settings, projects)
-    workflow = f".github/workflows/{plan.title}.yml"
-    owned = _codeowners_lines(folder, workflow, options.owners)
+        settings = parse_settings(SETTINGS_FILE, settings_text(projects).encode())
+    return Plan(action, _default_branch(), folder, settings, projects)
 
-    # Checked before the settings are written: they would ask for captures that nobody has made yet.
-    try:
-        report = check(CheckOptions(options.today, allow_empty=True))
-        lines = [*_found(projects, report), ""]
-    except GateError as error:
-        report, lines = None, [*_found(projects, None), f"`mcp-gate check` stops here for now: {error}", ""]
-    files = {SETTINGS_FILE: first_settings, _existing(root, workflow, f"{workflow[:-3]}yaml"): workflow_text(plan)}
-    codeowners = _existing(root, *_CODEOWNERS)
-    if options.owners and not os.path.lexists(codeowners):
-        files[codeowners], owned = "".join(f"{line}\n" for line in owned), []
-    written = [path for path in files if not os.path.lexists(path)]
-    for path in written:
-        write_atomically(path, files[path])
-    lines += [f"Wrote {path}" if path in written else f"Kept {path}, which was already there" for path in files]
 
-    steps = list(_next_steps(plan, report))
-    if plan.action == PLACEHOLDER and (path := list(files)[1]) in written:
-        steps.insert(0, [f"The workflow cannot run yet: {PLACEHOLDER} is a placeholder.", _about_placeholder(path)])
-    if owned:
-        steps.append([f"Have changes to the policy reviewed, with these lines in {codeowners}:", *_indented(owned)])
-    for number, (first, *rest) in enumerate(steps, 1):
-        lines += ["", f"{number}. {first}", *(f"   {line}" for line in rest)]
-    return lines
+def _write_unless_there(path: str, text: str) -> str:
+    if os.path.lexists(path):
+        return f"Kept {path}, which was already there"
+    write_atomically(path, text)
+    return f"Wrote {path}"
 
 
 def _is_started_by(settings: Settings, project: Project) -> bool:
@@ -90,13 +101,14 @@ def _is_started_by(settings: Settings, project: Project) -> bool:
     )
 
 
-def _existing(root: str, *choices: str) -> str:
+def _existing(*choices: str) -> str:
     """The first of these paths from the root that is taken, or else the first."""
-    paths = [display_path(os.path.join(root, choice)) for choice in choices]
+    paths = [display_path(os.path.join(workspace_root(), choice)) for choice in choices]
     return next(filter(os.path.lexists, paths), paths[0])
 
 
-def _default_branch(root: str) -> str:
+def _default_branch() -> str:
+    root = workspace_root()
     for reference in ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master", "HEAD"):
         found = (run_git(root, "rev-parse", "--verify", "--symbolic-full-name", reference) or b"").decode("latin-1")
         if branch := re.fullmatch(r"refs/(?:heads|remotes/origin)/([A-Za-z0-9._/-]+)\n", found):
@@ -105,8 +117,8 @@ def _default_branch(root: str) -> str:
 
 
 def _codeowners_lines(folder: str, workflow: str, owners: tuple[str, ...]) -> list[str]:
-    paths = [posixpath.normpath(f"{folder}/{file}") for file in (SETTINGS_FILE, BASELINE_FILE, LOCK_FILE)]
-    patterns = ["/" + path.replace(" ", "\\ ") for path in (*paths, workflow)] + ["CODEOWNERS"]
+    paths = [posixpath.normpath(f"{folder}/{file}") for file in (SETTINGS_FILE, BASELINE_FILE, LOCK_FILE, workflow)]
+    patterns = ["/" + path.replace(" ", "\\ ") for path in paths] + ["CODEOWNERS"]
     return [f"{pattern} {' '.join(owners) or '@OWNER/TEAM'}" for pattern in patterns]
 
 
@@ -126,8 +138,7 @@ def _found(projects: list[Project], report: Report | None) -> Iterator[str]:
 
 def _next_steps(plan: Plan, report: Report | None) -> Iterator[list[str]]:
     if plan.captures:
-        steps = dict.fromkeys(step for project in plan.projects for step in project.build)
-        builds = [line if at == "." else f"(cd {shlex.quote(at)} && {line})" for at, line in steps]
+        builds = [line if at == "." else f"(cd {shlex.quote(at)} && {line})" for at, line in plan.build]
         yield ["See the first result. This runs the servers' code:", *_indented([*builds, "mcp-gate scan"])]
     else:
         yield [
@@ -147,10 +158,6 @@ def _next_steps(plan: Plan, report: Report | None) -> Iterator[list[str]]:
         ]
     if secrets := [secret_for(name) for name in plan.secrets if name != "GITHUB_TOKEN"]:
         yield [f"Give the repository these secrets: {', '.join(secrets)}."]
-
-
-def _about_placeholder(workflow: str) -> str:
-    return f"In {workflow}, put the repository and commit that you take mcp-gate from."
 
 
 def _indented(lines: list[str]) -> list[str]:

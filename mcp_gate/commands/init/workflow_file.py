@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from textwrap import indent
 from typing import NamedTuple
 
-from mcp_gate.commands.init.projects import Project
+from mcp_gate.commands.init.projects import BuildStep, Project
 from mcp_gate.commands.init.scalars import scalar
 from mcp_gate.model.settings import CAPTURES_FOLDER, Settings
 
@@ -44,6 +44,10 @@ class Plan(NamedTuple):
         return self.settings.install or any(server.reachable for server in self.settings.servers.values())
 
     @property
+    def build(self) -> list[BuildStep]:
+        return list(dict.fromkeys(step for project in self.projects for step in project.build))
+
+    @property
     def secrets(self) -> list[str]:
         """The variables that the settings' servers are given, and that a runner does not set itself."""
         servers = self.settings.servers.values()
@@ -54,7 +58,7 @@ class Plan(NamedTuple):
 
 
 def workflow_text(plan: Plan) -> str:
-    jobs = [_capture_job(plan)] if plan.captures else []
+    jobs = f"{_capture_job(plan)}\n{_gate_job(plan)}" if plan.captures else _gate_job(plan)
     return f"""\
 name: {plan.title}
 
@@ -67,7 +71,7 @@ on:
 permissions: {{}}
 
 jobs:
-{indent(chr(10).join([*jobs, _gate_job(plan)]), "  ")}"""
+{indent(jobs, "  ")}"""
 
 
 def secret_for(variable: str) -> str:
@@ -146,10 +150,9 @@ def _build_steps(plan: Plan) -> Iterator[str]:
     for toolchain, setting in _TOOLCHAIN_INPUTS.items():
         if toolchain in toolchains:
             yield _uses(PINNED[toolchain], setting)
-    steps = dict.fromkeys(step for project in plan.projects for step in project.build)
-    if any(step.command.startswith(("pnpm ", "yarn ")) for step in steps):
+    if any(step.command.startswith(("pnpm ", "yarn ")) for step in plan.build):
         yield "- run: corepack enable\n"
-    for step in steps:
+    for step in plan.build:
         folder = _from_root(plan, step.folder)
         yield f"- run: {step.command}\n" + ("" if folder == "." else f"  working-directory: {folder}\n")
 
