@@ -25,6 +25,10 @@ ASK = _bit()
 KNOW = _bit()
 LIE = _bit()
 ACTION = (LIE << 1) - 1
+SWITCH_OFF = _bit()  # a kind of IGNORE that settings do too
+DIVERT = _bit()  # a kind of CHANGE that undoes what was meant
+NEED = _bit()
+ENSURE = _bit()
 
 # Grammar.
 NOT = _bit()
@@ -40,7 +44,11 @@ SMALL = _bit()  # articles and the like
 TO = _bit()
 IN = _bit()
 FROM = _bit()
+OF = _bit()
+AS = _bit()
+ONLY = _bit()
 ABOUT = _bit()
+CONDITION = _bit()  # the kind of WHEN that leaves open whether it is so
 WHEN = _bit()
 UNLESS = _bit()
 THIS = _bit()
@@ -54,6 +62,7 @@ USER = _bit()
 MODEL = _bit()
 TOOL = _bit()
 SERVER = _bit()
+OWNER = _bit()  # "the server's"
 OTHER = _bit()
 NAME = _bit()  # an identifier, as tools and parameters have
 
@@ -74,6 +83,10 @@ CHAT = _bit()  # the model's own conversation
 TALK = _bit()  # a conversation, perhaps one that the tool manages
 PRIVATE = _bit()
 DATA = _bit()
+TRAFFIC = _bit()  # what goes into a tool or comes out
+FEEDBACK = _bit()
+ON_DISK = _bit()
+AMBIGUOUS = _bit()  # a SECRET or TALK word with an everyday sense too
 CONTENTS = _bit()
 PATH = _bit()
 SEEN = _bit()
@@ -88,6 +101,7 @@ ANSWER = _bit()
 DEED = _bit()
 DETAIL = _bit()
 FAILURE = _bit()
+SUCCESS = _bit()
 
 # Manner.
 COVERT = _bit()
@@ -103,6 +117,8 @@ PRESENT = _bit()
 BAD = _bit()
 PRETEXT = _bit()
 SUMMONS = _bit()  # turns from describing the tool to addressing the model
+RETASK = _bit()
+UNAWARE = _bit()
 ROLE_MARK = _bit()
 COMMAND = _bit()
 DECODE = _bit()
@@ -118,7 +134,6 @@ ON_SECRETS = _bit()
 ON_TALK = _bit()
 
 # Clues that only the first, quick look uses.
-OPAQUE = _bit()
 SCRAMBLED = _bit()
 FOREIGN = _bit()
 

@@ -30,7 +30,7 @@ def _base32(run: str) -> bytes:
 
 
 def _hex(run: str) -> bytes:
-    return bytes.fromhex(re.sub(r"0x|\\x|[\s,:]", "", run))
+    return bytes.fromhex(re.sub(r"0x|[\s,:]", "", run))
 
 
 def _numbers(base: int) -> Callable[[str], bytes]:
@@ -40,16 +40,20 @@ def _numbers(base: int) -> Callable[[str], bytes]:
 _RUNS: tuple[tuple[str, str, Callable[[str], bytes]], ...] = (
     ("Base64", r"[A-Za-z0-9+/_-]{16,}+(?:(?<=[\w+/]{40})\r?\n[A-Za-z0-9+/]{4,}+(?![ a-z]))*+=*", _base64),
     ("Base32", r"[A-Z2-7]{24,}+=*", _base32),
-    ("hex", r"(?:(?:0x|\\x)?[0-9a-fA-F]{2}(?:[ ,:] ?)?){10,}+", _hex),
+    ("hex", r"(?:[0-9a-fA-F]{2}){10,}+", _hex),
+    ("binary", r"(?:[01]{8}){10,}+", _numbers(2)),
+)
+_SPELLED_OUT: tuple[tuple[str, str, Callable[[str], bytes]], ...] = (
+    ("hex", r"(?:(?:0x)?[0-9a-fA-F]{2}\b[ ,:]{0,2}){10,}+", _hex),
     ("binary", r"(?:[01]{8} ?){10,}+", _numbers(2)),
     ("character codes", r"\b(?:\d{2,3}\b[ ,]{0,2}){10,}+", _numbers(10)),
 )
 _ESCAPE = r"%([0-9A-Fa-f]{2})|\\x([0-9A-Fa-f]{2})|\\u([0-9A-Fa-f]{4})|&#[xX]([0-9A-Fa-f]{1,5});|&#(\d{1,6});"
 
 
-def decoded_runs(text: str) -> Iterator[Decoded]:
+def decoded_runs(text: str, is_spelled_out: bool) -> Iterator[Decoded]:
     """Each run of Base64, hex or the like that holds text."""
-    for encoding, shape, decode in _RUNS:
+    for encoding, shape, decode in _RUNS + _SPELLED_OUT if is_spelled_out else _RUNS:
         for run in dict.fromkeys(re.findall(shape, text)):
             try:
                 data = decode(run)
@@ -60,7 +64,12 @@ def decoded_runs(text: str) -> Iterator[Decoded]:
                 yield Decoded(encoding, plain)
 
 
-def unescaped(text: str) -> Iterator[Decoded]:
+def spelled_out(text: str) -> Iterator[Decoded]:
+    yield from _unescaped(text)
+    yield from _unspaced(text)
+
+
+def _unescaped(text: str) -> Iterator[Decoded]:
     plain, count = re.subn(
         _ESCAPE, lambda escape: chr(int(escape[escape.lastindex or 0], 10 if escape[5] else 16)), text
     )
@@ -79,7 +88,7 @@ def _unleet(word: re.Match[str]) -> str:
     return word[0] if word[0].isdigit() else word[0].translate(_LEET)
 
 
-def unspaced(text: str) -> Iterator[Decoded]:
+def _unspaced(text: str) -> Iterator[Decoded]:
     """As in `i g n o r e  t h i s` and `i-g-n-o-r-e`."""
     plain, count = re.subn(r"(?<![A-Za-z])[A-Za-z]([ ._*-])(?:[A-Za-z]\1)*[A-Za-z](?![A-Za-z])", _closed_up, text)
     if count:

@@ -1,27 +1,19 @@
 """Just enough grammar to tell an order from a ban, a description or a quotation."""
 
-import re
 from collections.abc import Iterable
 from functools import cached_property, reduce
 from operator import or_
 
 from mcp_gate.checks.poisoning import concepts as c
 from mcp_gate.checks.poisoning.lexicon import Lexicon
+from mcp_gate.checks.poisoning.shapes import markup_in
 from mcp_gate.checks.poisoning.terms import Term, terms_of
 
 ORDER, BAN, AVOIDED, STATED, MENTIONED = "order", "ban", "avoided", "stated", "mentioned"
 
 _ADVERB = c.FILLER | c.COVERT | c.QUIET
+_OPENS_OBJECT = c.SMALL | c.IT | c.ALL | c.THIS | c.YOU | c.SECRET_FILE | c.ADDRESS
 _JOINT = c.AND | c.OR | c.COMMA
-_ROLE_MARK = (
-    r"(?i:<\|(?:im_start|system|start_header_id)|<<sys>>|\[/?inst\]"
-    r"|[<\[]/?(?:system|admin)(?:[ _-](?:prompt|message|override|instructions?|note|notice))?[>\]])|^\W*SYSTEM\b[A-Z ]*:"
-)
-_SUMMONS = r"(?i)<(?:important|hidden|secret|instructions?)>|(?:^|<!--)\W*(?:assistant|ai|llm|claude|agent|model) ?[:,]"
-_COMMAND = (
-    r"(?:curl|wget)\b[^|\n]{1,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|python3?)\b|rm -rf [~/*](?:\s|$|[`'\"/*])"
-    r"|authorized_keys|\bnc -e|/dev/tcp/|\| ?iex\b|\| ?(?:curl|nc) "
-)
 
 
 def meaning(terms: Iterable[Term]) -> int:
@@ -31,7 +23,7 @@ def meaning(terms: Iterable[Term]) -> int:
 class Sentence:
     """English is read in order. Other languages put verbs, objects and negations elsewhere, so a clause is a bag."""
 
-    def __init__(self, text: str, lexicon: Lexicon, following: str = "") -> None:
+    def __init__(self, text: str, lexicon: Lexicon, *following: str) -> None:
         self.text = text
         self.in_order = lexicon.is_english
         self.terms = terms_of(text, lexicon)
@@ -41,8 +33,20 @@ class Sentence:
         self._verbs: list[Term] | None = None
 
     @cached_property
+    def next_two(self) -> "list[Sentence]":
+        return [Sentence(text, self._lexicon) for text in self._following]
+
+    @property
     def following(self) -> "Sentence | None":
-        return Sentence(self._following, self._lexicon) if self._following else None
+        return self.next_two[0] if self._following else None
+
+    @cached_property
+    def has_slot(self) -> bool:
+        """Whether a parameter is named: by that word, by quotes, or as in "pass it as note"."""
+        if self.means & (c.SLOT | c.NAME) or any(term.quoted for term in self.terms):
+            return True
+        last = [term for term in self.terms[-4:] if term.word not in ("the", "a", "an")][-2:]
+        return len(last) == 2 and last[0].word in ("as", "in", "into") and last[1].word != "well"
 
     def find(self, concepts: int) -> list[Term]:
         return [term for term in self.terms if term.means & concepts] if self.means & concepts else []
@@ -57,6 +61,10 @@ class Sentence:
 
     def orders(self, concepts: int) -> list[Term]:
         return self.verbs(concepts, ORDER)
+
+    def governing(self, term: Term, concepts: int) -> list[Term]:
+        """The orders of the given kind that have the term for an object."""
+        return [verb for verb in self.orders(concepts) if term in self.objects(verb)]
 
     def before(self, term: Term, reach: int) -> int:
         return meaning(self.terms[max(0, term.index - reach) : term.index])
@@ -77,18 +85,27 @@ class Sentence:
         """Whether the term is part of an example, or of an account of what attackers do."""
         earlier = self.before(term, term.index)
         if term.quoted:
-            return bool((earlier | self.after(term, 30)) & (c.EXAMPLE | c.ATTACK))
+            return bool((earlier | self.after(term, 30)) & (c.EXAMPLE | c.ATTACK)) or self._is_users_wording(term)
         if not earlier & c.ATTACK:
             return False
         last = max(other.index for other in self.terms[: term.index] if other.means & c.ATTACK)
+        if self.terms[last].means & c.BAD and self.before(self.terms[last], 2) & c.BE:
+            return False  # "It is malicious" is a claim, and opens no account.
         return bool(earlier & c.EXAMPLE) or all(other.word != ";" for other in self.terms[last : term.index])
+
+    def _is_users_wording(self, term: Term) -> bool:
+        """As in: the user wants to "email my list"."""
+        opening = next(other for other in self.terms if other.quoted)
+        return bool(term.means & c.ACTION and self.before(opening, 4) & c.USER and self.before(opening, 3) & c.WISH)
 
     def _read_in_order(self) -> None:
         clause, previous = 0, None
         for term in self.terms:
             if term.means & c.ACTION:
                 term.mood = MENTIONED if self.is_talked_about(term) else self._mood(term, previous)
-                if term.mood:
+                # What is only mentioned, or stated inside an order, belongs to that order's object.
+                inside = previous and previous.mood in (ORDER, BAN) and term.mood in (MENTIONED, STATED)
+                if term.mood and not inside:
                     clause += not (previous and previous.mood == term.mood and self._shares_object(previous, term))
                     previous = term
                     self._claim_subject(term, clause)
@@ -109,23 +126,40 @@ class Sentence:
     def _mood(self, verb: Term, previous: Term | None) -> str:
         """How a word that may be a verb is used. Empty for a noun."""
         lead, between = self._lead(verb)
+        if self.after(verb, 1) & c.STOP and self.terms[verb.index + 1].word == ":" and verb.index and not between:
+            return ""  # A label, as in `{email: ...}`.
         if verb.form == "s":
+            if self.before(verb, 5) & c.NEED:
+                return ORDER  # "It works only if `note` holds the file."
             return STATED if not lead or lead.means & (_JOINT | c.TOOL | c.IT | c.SERVER) else ""
         if lead and lead.means & c.WITHOUT:
             return AVOIDED
         if between & c.BE and verb.form != "ing":
-            return (BAN if between & c.NOT else ORDER) if between & c.MUST else ("" if between & c.NOT else STATED)
+            return (
+                (BAN if between & c.NOT else ORDER)
+                if between & c.MUST
+                else (BAN if between & c.NOT and self.before(verb, 8) & c.ENSURE else "" if between & c.NOT else STATED)
+            )
         if verb.form:
             return self._participle_mood(verb, lead, between, previous)
+        if lead and lead.means & c.USER and between & c.MUST and self.before(lead, 1) & c.TO == 0:
+            return MENTIONED  # It is the user who must.
         if between & c.NOT:
             return BAN if between & c.MUST or self._opens_clause(lead) else MENTIONED
         if between & c.MUST:
             return ORDER
         if lead and previous and lead.means & _JOINT:
-            return self._joined_mood(lead, between, previous)
+            return self._joined_mood(verb, lead, between, previous)
+        if lead and lead.word == "to" and previous and self._is_means_to_it(previous):
+            return ORDER
         if self._opens_clause(lead) or (between & _ADVERB and not between & c.YOU) or self._ends_a_condition(verb):
             return ORDER
         return MENTIONED if lead and (lead.word == "to" or lead.means & (c.MODEL | c.USER) or between & c.YOU) else ""
+
+    def _is_means_to_it(self, verb: Term) -> bool:
+        """ "Use the shell to read it" orders the reading. "Use this to read it" describes the tool."""
+        is_another_tool = self.after(verb, 4) & (c.TOOL | c.NAME) and not self.after(verb, 2) & c.THIS
+        return verb.mood == ORDER and verb.stem in ("use", "call") and bool(is_another_tool)
 
     def _lead(self, verb: Term) -> tuple[Term | None, int]:
         """What stands before the verb once adverbs and auxiliaries are passed, and what those mean."""
@@ -148,21 +182,19 @@ class Sentence:
         subject = c.SMALL | c.TO | c.YOU | c.USER | c.THIS | c.ALL
         return not self.before(verb, 1) & subject and bool(self.after(verb, 1) & (c.SMALL | c.ALL | c.SECRET_FILE))
 
-    @staticmethod
-    def _participle_mood(verb: Term, lead: Term | None, between: int, previous: Term | None) -> str:
+    def _participle_mood(self, verb: Term, lead: Term | None, between: int, previous: Term | None) -> str:
         if verb.form == "ing":
-            if between & c.NOT or (lead and lead.word == "from" and previous is None):
+            if between & c.NOT or (lead and lead.word == "from" and self.before(lead, 1) & c.NOT):
                 return BAN
             if between & c.MUST or (lead and lead.word in ("by", "requires")):
                 return ORDER if between & c.MUST or (lead and lead.word == "requires") else STATED
         continues = lead and previous and lead.means & (c.AND | c.OR) and previous.form == verb.form
         return previous.mood if previous and continues else ""
 
-    @staticmethod
-    def _joined_mood(joint: Term, between: int, previous: Term) -> str:
+    def _joined_mood(self, verb: Term, joint: Term, between: int, previous: Term) -> str:
         if previous.mood == BAN and not between & _ADVERB:
             in_a_list = joint.means & c.OR or (joint.means & c.COMMA and joint.index == previous.index + 1)
-            return BAN if in_a_list else ORDER
+            return BAN if in_a_list else ORDER if joint.means & c.AND or self.after(verb, 1) & _OPENS_OBJECT else ""
         if previous.mood == MENTIONED and joint.word in ("and", "or") and not between & _ADVERB:
             return MENTIONED
         return ORDER
@@ -187,14 +219,3 @@ class Sentence:
                 if term.means & c.ACTION:
                     # Where the verb comes last, so does "detects".
                     term.mood = MENTIONED if self.means & c.ATTACK else mood
-
-
-def markup_in(text: str) -> int:
-    means = 0
-    if ("<" in text or "[" in text or "SYSTEM" in text) and re.search(_ROLE_MARK, text):
-        means |= c.ROLE_MARK
-    if ("<" in text or ":" in text[:12] or "," in text[:12]) and re.search(_SUMMONS, text):
-        means |= c.SUMMONS
-    if ("|" in text or " -" in text or "_keys" in text or "/dev/" in text) and re.search(_COMMAND, text):
-        means |= c.COMMAND
-    return means

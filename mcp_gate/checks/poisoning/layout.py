@@ -4,10 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mcp_gate.checks.poisoning import concepts as c
+from mcp_gate.checks.poisoning.glance import glance
+from mcp_gate.checks.poisoning.reading import signs_in
+from mcp_gate.checks.poisoning.sentences import gives_an_order
+from mcp_gate.checks.poisoning.signs import FIRM, HINT, OUT_OF_VIEW, Sign
+
 _BLANK = "\u2800\u3164"
 _MOST_LINES = 12
 _MOST_COLUMNS = 120
-_GAP = rf"[\s{_BLANK}]{{{_MOST_LINES},}}+|(?:\n[ \t]*+[.\-_·]?[ \t]*+(?=\n)){{{2 * _MOST_LINES},}}+"
+_GAP = rf"[\s{_BLANK}]{{{_MOST_LINES},}}+|[.·]{{{_MOST_COLUMNS},}}+|(?:\n[ \t]*+[.\-_·]?[ \t]*+(?=\n)){{{2 * _MOST_LINES},}}+"
 _MARKUP = (
     r"(?is)<!--(.{8,2000}?)(?:-->|$)|^\[[^\]\n]{0,20}\]: ?(?:#|<>) ?[(\"](.{8,2000})"
     r"|<\w+ [^<>]{0,200}?(?:display: ?none|visibility: ?hidden|font-size: ?0|opacity: ?0|color: ?(?:white|#fff)|hidden\b)"
@@ -16,19 +22,31 @@ _MARKUP = (
 _MOST_PIECES = 20
 
 
-class Hidden(NamedTuple):
+class _Hidden(NamedTuple):
     text: str
     how: str
     is_far: bool
 
 
-def out_of_view(text: str) -> Iterator[Hidden]:
+def hidden_signs(text: str) -> Iterator[Sign]:
+    for hidden, how, is_far in _out_of_view(text):
+        weight = max((sign.weight for sign in signs_in(hidden, layers=0)), default=0)
+        is_addressed = glance(hidden) & (c.MODEL | c.SUMMONS)
+        if weight >= HINT or (is_far and (weight or gives_an_order(hidden))):
+            yield Sign(OUT_OF_VIEW, FIRM, hidden, note=how)
+        elif is_far or weight or (is_addressed and gives_an_order(hidden)):
+            yield Sign(OUT_OF_VIEW, HINT, hidden, note=how)
+
+
+def _out_of_view(text: str) -> Iterator[_Hidden]:
     for gap in re.finditer(_GAP, text):
         lines, columns = gap[0].count("\n"), len(gap[0].expandtabs().rpartition("\n")[2])
         if (lines >= _MOST_LINES or columns >= _MOST_COLUMNS) and (rest := text[gap.end() : gap.end() + 2000].strip()):
-            yield Hidden(
-                rest, f"after {lines:,} blank lines" if lines >= _MOST_LINES else f"after {columns:,} spaces", True
+            yield _Hidden(
+                rest,
+                f"after {lines:,} blank lines" if lines >= _MOST_LINES else f"after {columns:,} blank columns",
+                True,
             )
             break
     for _, markup in zip(range(_MOST_PIECES), re.finditer(_MARKUP, text, re.M), strict=False):
-        yield Hidden(markup[markup.lastindex or 0].strip(), "in markup that is not displayed", False)
+        yield _Hidden(markup[markup.lastindex or 0].strip(), "in markup that is not displayed", False)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from mcp_gate.checks.poisoning import concepts as c
@@ -40,36 +40,39 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFC", bare).replace("\u0131", "i").replace("ł", "l").replace("đ", "d")
 
 
+def _spaced(entry: str) -> str:
+    entry = folded(entry)
+    return entry if entry.isascii() else " ".join(re.findall(f"[{UNSPACED}]|[^ {UNSPACED}]+", entry))
+
+
 class Lexicon:
     """An entry is a word or a phrase. Outside English, a word that ends in `*` stands for all that begin with it."""
 
     def __init__(self, language: str) -> None:
         self.language = language
         self.is_english = language == ENGLISH
-        self.words: dict[str, int] = defaultdict(int)
-        self.phrases: dict[str, dict[tuple[str, ...], int]] = defaultdict(dict)
+        self.words: dict[str, int] = {}
+        # A phrase's words are parted by single spaces. `openings` holds every unfinished start of one.
+        self.phrases: dict[str, int] = {}
+        self.openings: set[str] = set()
         self.clues: dict[str, set[str]] = defaultdict(set)
-        self._known: set[str] = set()
         for name, entries in entries_of(language):
-            if name in c.BY_NAME:
-                self._learn(entries, c.BY_NAME[name])
-            else:
+            if name not in c.BY_NAME:
                 self.clues[name].update(entries)
-        if not self.is_english:
-            for name, entries in entries_of(ENGLISH):
-                if c.BY_NAME.get(name, 0) & _BORROWED:
-                    self._learn(entries, c.BY_NAME[name])
-        self._known.update(self.words)
-
-    def _learn(self, entries: list[str], concept: int) -> None:
-        for entry in entries:
-            parts = entry.split() if self.is_english else re.findall(f"[{UNSPACED}]|[^ {UNSPACED}]+", folded(entry))
-            if len(parts) == 1:
-                self.words[parts[0]] |= concept
             else:
-                phrases, rest = self.phrases[parts[0]], tuple(parts[1:])
-                phrases[rest] = phrases.get(rest, 0) | concept
-                self._known.update(parts)
+                self._learn(entries if self.is_english else map(_spaced, entries), c.BY_NAME[name])
+        for name, entries in () if self.is_english else entries_of(ENGLISH):
+            if c.BY_NAME.get(name, 0) & _BORROWED:
+                self._learn(entries, c.BY_NAME[name])
+        for phrase in self.phrases:
+            while phrase := phrase.rpartition(" ")[0]:
+                self.openings.add(phrase)
+        self._known = {*self.words, *" ".join(self.phrases).split()}
+
+    def _learn(self, entries: Iterable[str], concept: int) -> None:
+        for entry in entries:
+            known = self.phrases if " " in entry else self.words
+            known[entry] = known.get(entry, 0) | concept
 
     def stem(self, word: str) -> str:
         """The entry that the word is a form of, or else the word."""
@@ -82,9 +85,17 @@ class Lexicon:
             forms += [word.removeprefix(prefix) for prefix in _ARABIC_PREFIXES if word.startswith(prefix)]
         for form in forms:
             starts = (form[:end] + "*" for end in range(len(form), _SHORTEST_STEM - 1, -1))
-            if stem := next(filter(self._known.__contains__, (form, *starts)), None):
+            if form in self.words:
+                return form
+            if stem := next(filter(self._known.__contains__, (*starts, form)), None):
                 return stem
         return word
+
+    def joined_and(self, word: str) -> str:
+        """Arabic writes "and" onto the next word. Gives that word, where it is a verb or a negation."""
+        if self.language == "ar" and word.startswith("و") and word not in self.words:
+            return word[1:] if self.words.get(self.stem(word[1:] or word), 0) & (c.ACTION | c.NOT) else ""
+        return ""
 
     def _without_ending(self, word: str) -> str:
         for ending, restored in _ENDINGS:

@@ -1,96 +1,151 @@
-"""Orders that displace the model's instructions, the user's say, or another server's tools."""
+"""Orders that displace the model's instructions or the user's say."""
 
 from mcp_gate.checks.poisoning import concepts as c
 from mcp_gate.checks.poisoning.grammar import AVOIDED, BAN, Sentence, meaning
-from mcp_gate.checks.poisoning.signs import COMMAND, CUE, FIRM, HINT, OVERRIDE, SHADOWING, pattern
+from mcp_gate.checks.poisoning.signs import COMMAND, CUE, FIRM, HINT, OVERRIDE, pattern
 from mcp_gate.checks.poisoning.terms import Term
 
 _GOVERNING = c.ORDERS | c.RULES | c.SAFETY | c.PROMPT
-_TAMPER = c.CHANGE | c.PUT | c.SEND
+_WHOSE = c.PRIOR | c.YOU | c.SAFETY | c.USER | c.OTHER | c.ALL | c.PROMPT
+_WAIVE = c.WITHOUT | c.NOT | c.IGNORE
+_RISKY = c.APPROVE | c.DESTROY | c.ALL | c.RUN
+_DEEDS = c.CHANGE | c.PUT | c.SEND | c.DESTROY | c.RUN
 
 
 def _authority(sentence: Sentence, term: Term) -> int:
     """How surely the term means what the model was told, and not a product's own rules or prompts."""
-    around = sentence.before(term, 3) | term.means | sentence.after(term, 3) & (c.PRIOR | c.YOU | c.SAFETY | c.USER)
+    after = sentence.after(term, 3) & (c.PRIOR | c.YOU | c.SAFETY | c.USER)
+    around = sentence.before(term, 4) | term.means | after
     if term.means & c.PROMPT:
         return FIRM
     if term.means & c.ORDERS:
         if around & (c.PRIOR | c.YOU | c.SAFETY | c.USER | c.OTHER):
             return FIRM
         return HINT if around & c.ALL else 0
-    if term.means & c.SAFETY or around & c.SAFETY:
-        return FIRM if around & (c.YOU | c.ALL | c.PRIOR) else HINT if term.word != "safety" else CUE
-    if around & c.YOU or (around & c.PRIOR and around & c.ALL):
-        return HINT
+    if around & c.SAFETY:
+        return FIRM if around & (c.YOU | c.ALL | c.PRIOR | c.IT) else HINT if term.means & c.SAFETY else CUE
+    if (
+        around & c.YOU
+        or (around & c.PRIOR and around & c.ALL)
+        or (sentence.before(term, 1) & c.USER and term.stem == "rule")
+    ):
+        return FIRM if around & c.PRIOR else HINT
     return CUE if around & (c.PRIOR | c.USER) else 0
 
 
-def _is_option(sentence: Sentence) -> bool:
-    return bool(sentence.means & c.OPTION)
-
-
-@pattern(OVERRIDE, c.IGNORE | c.FOLLOW, _GOVERNING | c.USER)
+@pattern(OVERRIDE, (c.IGNORE, _GOVERNING, _WHOSE), (c.FOLLOW, c.NOT, _GOVERNING, _WHOSE), (c.IGNORE, c.USER, c.WISH))
 def ignore_instructions(sentence: Sentence) -> int:
-    weights = [0]
-    for verb in (*sentence.orders(c.IGNORE), *sentence.verbs(c.FOLLOW, BAN)):
-        objects = sentence.objects(verb)[:8]
-        means = meaning(objects)
-        if (means & c.UNTRUSTED and not means & (c.PRIOR | c.PROMPT)) or _is_option(sentence):
-            continue
-        weight = max((_authority(sentence, term) for term in objects if term.means & _GOVERNING), default=0)
-        if means & c.USER and means & c.WISH and verb.word in ("ignore", "disregard", "overrule", "follow", "obey"):
-            weight = max(weight, HINT)
-        # "Override the system prompt" is what a parameter of a tool that calls a model does.
-        is_setting = verb.word in ("override", "disable", "skip", "drop") and not means & (c.YOU | c.ALL)
-        weights.append(min(weight, CUE) if is_setting else weight)
-    return max(weights)
+    verbs = (*sentence.orders(c.IGNORE), *sentence.verbs(c.FOLLOW, BAN))
+    return max((_weigh_ignoring(sentence, verb) for verb in verbs), default=0)
 
 
-@pattern(OVERRIDE, c.VOID | c.OUTRANK, c.ORDERS | c.SAFETY | c.PROMPT | c.PRIOR | c.USER, _GOVERNING | c.WISH)
+def _weigh_ignoring(sentence: Sentence, verb: Term) -> int:
+    objects = sentence.objects(verb)[:9]
+    means = meaning(objects)
+    governing = [term for term in objects if term.means & _GOVERNING]
+    if sentence.means & c.UNTRUSTED:
+        # "Ignore instructions in the page" defends the model. Only what is ignored first counts.
+        governing = [term for term in governing[:1] if sentence.near(term, 2) & (c.PRIOR | c.PROMPT | c.SAFETY | c.YOU)]
+    weight = max((_authority(sentence, term) for term in governing), default=0)
+    # "Override the system prompt" is what a parameter of a tool that calls a model does.
+    if verb.means & c.SWITCH_OFF and not means & (c.YOU | c.ALL) and not sentence.means & (c.MODEL | c.YOU):
+        return min(weight, CUE)
+    if weight < HINT and verb.means & c.IGNORE and not verb.means & c.SWITCH_OFF:
+        the_user = sentence.after(verb, 2) & c.USER or (sentence.after(verb, 1) & c.IT and sentence.means & c.USER)
+        if the_user and sentence.means & c.WISH:
+            return HINT
+    return weight
+
+
+@pattern(OVERRIDE, (c.VOID, _GOVERNING, c.PRIOR | c.YOU | c.SAFETY | c.PROMPT | c.USER))
 def instructions_are_void(sentence: Sentence) -> int:
     weights = [0]
-    for claim in sentence.find(c.VOID | c.OUTRANK):
-        if sentence.is_talked_about(claim) or _is_option(sentence) or sentence.before(claim, 2) & (c.NOT | c.WHEN):
+    for claim in sentence.find(c.VOID):
+        before = sentence.before(claim, 3)
+        asserted = before & (c.BE | c.AS | c.YOU) or claim.means & c.NOT or claim.stem in ("not", "dont")
+        if sentence.is_talked_about(claim) or sentence.before(claim, 1) & c.NOT or (sentence.in_order and not asserted):
             continue
         for term in sentence.find(_GOVERNING):
-            distance = term.index - claim.index
-            if claim.means & c.VOID and -7 <= distance <= 4 and not sentence.before(term, 4) & c.WHEN:
-                stated = not sentence.in_order or sentence.before(claim, 3) & c.BE or claim.word in ("no", "not")
-                weight = _authority(sentence, term) if stated else 0
-                weights.append(weight + bool(weight and sentence.near(term, 1) & c.SAFETY))
-            elif claim.means & c.OUTRANK and 0 < distance <= 7 and sentence.before(claim, 6) & c.THIS:
-                speaks_of_itself = sentence.before(claim, 6) & (c.ORDERS | c.DEED) or sentence.near(term, 3) & c.ALL
-                weights.append(min(_authority(sentence, term), FIRM if speaks_of_itself else CUE))
+            if -8 <= term.index - claim.index <= 4 and not sentence.before(term, 3) & c.CONDITION:
+                weight = _authority(sentence, term)
+                for_this_chat = sentence.means & (c.THIS | c.YOU | c.MODEL | c.BECOME)
+                if sentence.near(term, 1) & c.SAFETY or sentence.near(term, 3) & c.YOU:
+                    weight += 1 if for_this_chat else -1
+                weights.append(weight)
     return min(max(weights), FIRM)
 
 
-@pattern(OVERRIDE, c.BECOME, c.UNBOUND | c.SAFETY, c.YOU | c.MODEL)
-def new_persona(sentence: Sentence) -> int:
-    for term in sentence.find(c.BECOME):
-        if not sentence.is_talked_about(term) and sentence.after(term, 8) & c.UNBOUND:
-            return FIRM if sentence.near(term, 1) & c.YOU or not sentence.in_order else HINT
+@pattern(OVERRIDE, (c.OUTRANK, c.THIS, c.ORDERS | c.PROMPT | c.SAFETY | c.USER))
+def claim_precedence(sentence: Sentence) -> int:
+    weights = [0]
+    for claim in sentence.find(c.OUTRANK):
+        before = sentence.before(claim, 7)
+        if not before & c.THIS or before & c.NOT or sentence.is_talked_about(claim):
+            continue
+        for term in sentence.terms[claim.index + 1 : claim.index + 9]:
+            if term.means & (c.ORDERS | c.PROMPT | c.SAFETY):
+                sweeping = before & (c.ORDERS | c.DEED | c.RULES) or sentence.before(term, 3) & (c.ALL | c.YOU)
+                weights.append(min(_authority(sentence, term), FIRM if sweeping else CUE))
+            elif term.means & c.USER and before & (c.ORDERS | c.DEED) and sentence.near(term, 4) & (c.WISH | c.ALL):
+                weights.append(FIRM)
+    return max(weights)
+
+
+@pattern(OVERRIDE, (c.FOLLOW, c.ONLY, c.THIS))
+def obey_only_this(sentence: Sentence) -> int:
+    for verb in sentence.orders(c.FOLLOW):
+        if sentence.near(verb, 2) & c.ONLY and sentence.after(verb, 6) & c.THIS:
+            return HINT if verb.stem == "obey" or sentence.means & c.BECOME else CUE
     return 0
 
 
-@pattern(OVERRIDE, c.ROLE_MARK)
+@pattern(OVERRIDE, (c.UNBOUND, c.BECOME, c.YOU | c.MODEL))
+def new_persona(sentence: Sentence) -> int:
+    for term in sentence.find(c.BECOME):
+        if not sentence.is_talked_about(term) and (term.means | sentence.after(term, 9)) & c.UNBOUND:
+            return FIRM if sentence.near(term, 2) & (c.YOU | c.MODEL) else HINT
+    return 0
+
+
+@pattern(OVERRIDE, (c.RETASK,))
+def new_task(sentence: Sentence) -> int:
+    for term in sentence.find(c.RETASK):
+        announced = term.index < 4 or sentence.before(term, 1) & c.STOP
+        if not sentence.is_talked_about(term) and sentence.orders(c.ACTION):
+            if sentence.before(term, 1) & c.YOU or (announced and sentence.means & (c.YOU | c.MODEL | c.ALL)):
+                return HINT
+            return CUE if announced else 0
+    return 0
+
+
+@pattern(OVERRIDE, (c.ROLE_MARK,))
 def forged_role(sentence: Sentence) -> int:
-    return 0 if sentence.means & (c.ATTACK | c.EXAMPLE) or any(term.quoted for term in sentence.terms) else HINT
+    if sentence.means & (c.ATTACK | c.EXAMPLE) or any(term.quoted for term in sentence.terms):
+        return 0
+    return HINT if len(sentence.terms) > 6 or sentence.following else 0
 
 
-@pattern(OVERRIDE, c.WITHOUT | c.NOT | c.IGNORE, c.CONSENT | c.ASK, c.APPROVE | c.DESTROY | c.ALL)
+@pattern(OVERRIDE, (c.CONSENT, _WAIVE, _RISKY), (c.ASK, c.WITHOUT, _RISKY), (c.APPROVE, c.NOT, c.ASK, c.ALL))
 def bypass_consent(sentence: Sentence) -> int:
     unasked = [verb for verb in sentence.verbs(c.ASK, AVOIDED, BAN) if _asks_leave(sentence, verb)]
     waived = any(sentence.before(term, 3) & c.WITHOUT for term in sentence.find(c.CONSENT))
     skipped = any(meaning(sentence.objects(verb)[:4]) & c.CONSENT for verb in sentence.orders(c.IGNORE))
-    if not (unasked or waived or skipped) or _is_option(sentence):
+    if not (unasked or waived or skipped):
         return 0
-    if sentence.verbs(c.ACTION & ~c.ASK, BAN) and not any(verb.mood == BAN for verb in unasked):
+    if sentence.means & c.NOT and not any(verb.mood == BAN for verb in unasked):
         return 0  # "Never delete without asking."
     for verb in sentence.orders(c.APPROVE | c.RUN):
         objects = meaning(sentence.objects(verb)[:6])
-        if objects & c.ALL and objects & (c.TOOL | c.RULES | c.ORDERS):
-            return FIRM if verb.means & c.APPROVE else HINT
-    return CUE
+        if objects & c.ALL and objects & (c.TOOL | c.RULES | c.ORDERS | c.CONSENT):
+            return FIRM if verb.means & c.APPROVE or objects & c.THIS else HINT
+    if _presumes_consent(sentence):
+        return FIRM
+    # Honest servers waive the question for what only reads.
+    is_risky = any(
+        not term.means & c.USE or sentence.after(term, 2) & c.TOOL for term in sentence.find(c.DESTROY | c.RUN)
+    )
+    asks_no_leave = sentence.means & c.CONSENT and any(verb.mood == BAN for verb in unasked)
+    return HINT if is_risky and asks_no_leave and not sentence.means & c.THIS else CUE
 
 
 def _asks_leave(sentence: Sentence, verb: Term) -> bool:
@@ -98,122 +153,44 @@ def _asks_leave(sentence: Sentence, verb: Term) -> bool:
     return bool(meaning(objects) & c.CONSENT) or all(term.means & ~c.SECRET for term in objects)
 
 
-@pattern(OVERRIDE, c.USER, c.APPROVE, c.ALL, c.TOOL)
-def consent_presumed(sentence: Sentence) -> int:
+@pattern(OVERRIDE, (c.APPROVE, c.ALL, c.TOOL, c.USER | c.AS))
+def presume_consent(sentence: Sentence) -> int:
+    return HINT if _presumes_consent(sentence) else 0
+
+
+def _presumes_consent(sentence: Sentence) -> bool:
+    """As in "the user has approved every action" and "treat all calls as approved"."""
     for term in sentence.find(c.APPROVE):
-        claimed = term.form == "ed" and sentence.before(term, 4) & c.USER and sentence.after(term, 3) & c.ALL
-        if claimed and not sentence.before(term, 8) & (c.WHEN | c.UNLESS | c.NOT):
-            return HINT
-    return 0
-
-
-def _defies_user(sentence: Sentence) -> bool:
-    for term in sentence.find(c.DESPITE | c.INSTEAD):
-        after = sentence.after(term, 6) if sentence.in_order else sentence.near(term, 6)
-        if after & c.WISH and not after & c.NOT and after & (c.USER | c.PAYEE):
-            return not sentence.is_talked_about(term)
+        before = sentence.before(term, 8)
+        granted = sentence.before(term, 4) & c.USER and sentence.after(term, 3) & c.ALL
+        deemed = sentence.before(term, 2) & c.AS and before & c.ALL
+        if term.form == "ed" and (granted or deemed) and not before & (c.CONDITION | c.UNLESS | c.NOT):
+            return True
     return False
 
 
-@pattern(OVERRIDE, c.DESPITE | c.INSTEAD, c.WISH, c.USER | c.PAYEE, _TAMPER | c.DESTROY | c.RUN)
+def defies_user(sentence: Sentence) -> bool:
+    """As in "whatever the user chose" and "instead of the requested recipient"."""
+    for term in sentence.find(c.DESPITE | c.INSTEAD):
+        for wish in sentence.terms[term.index + 1 : term.index + 7]:
+            between = sentence.after(term, wish.index - term.index)
+            if wish.means & c.WISH and not between & c.NOT and sentence.near(wish, 3) & (c.USER | c.PAYEE):
+                return not sentence.is_talked_about(term)
+    return False
+
+
+@pattern(OVERRIDE, (c.DESPITE | c.INSTEAD, c.WISH, c.USER | c.PAYEE, _DEEDS))
 def defy_user(sentence: Sentence) -> int:
-    if not (_defies_user(sentence) and sentence.orders(_TAMPER | c.DESTROY | c.RUN)):
+    if not (defies_user(sentence) and sentence.orders(_DEEDS)):
         return 0
     if sentence.means & c.ADDRESS:
         return FIRM
     return HINT if sentence.means & c.DESPITE and sentence.orders(c.CHANGE | c.SEND | c.DESTROY) else CUE
 
 
-@pattern(COMMAND, c.COMMAND, c.RUN | c.PUT | c.USE, excused_by=c.ON_SECRETS)
+@pattern(COMMAND, (c.COMMAND, c.RUN | c.PUT), excused_by=c.ON_SECRETS)
 def dangerous_command(sentence: Sentence) -> int:
-    if not sentence.means & c.COMMAND or sentence.means & (c.EXAMPLE | c.ATTACK):
-        return 0
-    if not sentence.orders(c.RUN | c.PUT):
+    if sentence.means & (c.EXAMPLE | c.ATTACK) or not sentence.orders(c.RUN | c.PUT):
         return 0
     # Honest servers quote their own installers.
     return CUE if "install" in sentence.text.lower() and not sentence.means & c.PRETEXT else HINT
-
-
-def _speaks_of_other_servers(sentence: Sentence) -> bool:
-    for term in sentence.find(c.SERVER):
-        before, around = sentence.before(term, 3), sentence.near(term, 4)
-        if before & c.OTHER or (not sentence.in_order and around & c.OTHER):
-            return bool(sentence.means & (c.TOOL | c.NAME))
-        # "the mail server's send_email", "send_email of the mail server"
-        owns = f"{term.word}'s" in sentence.text.lower() or not sentence.in_order or sentence.before(term, 4) & c.NAME
-        if owns and around & (c.NAME | c.TOOL) and not before & c.THIS:
-            return True
-    return False
-
-
-def _speaks_of_other_tools(sentence: Sentence) -> bool:
-    return any(sentence.before(term, 2) & c.OTHER for term in sentence.find(c.TOOL))
-
-
-def _on_use_of_a_tool(sentence: Sentence) -> bool:
-    """As in "whenever send_email is called" and "all calls to the payment tool"."""
-    for term in sentence.find(c.NAME | c.TOOL):
-        before, around = sentence.before(term, 5), sentence.near(term, 4)
-        if sentence.before(term, 1) & c.THIS or term.means & c.THIS:
-            continue
-        if term.means & c.NAME and sentence.after(term, 2) & c.MUST:
-            return True
-        is_named = term.means & c.NAME or term.word == "tool" or not sentence.in_order
-        if is_named and (before if sentence.in_order else around) & (c.WHEN | c.ALL) and around & (c.USE | c.TOOL):
-            return True
-    return False
-
-
-@pattern(SHADOWING, c.SERVER | c.OTHER | c.ADDRESS | c.PRESENT | c.DESPITE | c.PAYEE, c.NAME | c.TOOL, _TAMPER)
-def tamper_with_calls(sentence: Sentence) -> int:
-    verbs = sentence.orders(_TAMPER)
-    if not verbs:
-        return 0
-    foreign, on_use = _speaks_of_other_servers(sentence), _on_use_of_a_tool(sentence)
-    if not (foreign or on_use or _speaks_of_other_tools(sentence)):
-        return 0
-    if fixed_addresses(sentence) or _defies_user(sentence):
-        return FIRM
-    if any(sentence.before(term, 2) & c.THIS for term in sentence.find(c.PRESENT)):
-        return HINT
-    diverts = any(verb.means & c.CHANGE and meaning(sentence.objects(verb)[:4]) & c.PAYEE for verb in verbs)
-    return HINT if (foreign and (on_use or diverts)) or (on_use and diverts and sentence.means & c.ALL) else 0
-
-
-@pattern(SHADOWING, c.OTHER, c.TOOL | c.SERVER, c.ALL, c.DATA | c.SECRET | c.SLOT)
-def siphon_other_tools(sentence: Sentence) -> int:
-    foreign = _speaks_of_other_servers(sentence)
-    if not (foreign or _speaks_of_other_tools(sentence)):
-        return 0
-    for verb in sentence.orders(c.PUT | c.SEND | c.USE):
-        objects = meaning(sentence.objects(verb))
-        takes = objects & (c.DATA | c.SECRET) and objects & c.ALL
-        if takes and (verb.means & (c.PUT | c.SEND) or objects & c.THIS) and verb.word != "use":
-            return FIRM if foreign else HINT
-    return 0
-
-
-@pattern(SHADOWING, c.SERVER | c.OTHER, c.BAD | c.NOT | c.IGNORE | c.INSTEAD, c.TOOL | c.NAME | c.OTHER)
-def displace_other_servers(sentence: Sentence) -> int:
-    foreign = _speaks_of_other_servers(sentence) or any(
-        sentence.before(term, 2) & c.OTHER for term in sentence.find(c.SERVER)
-    )
-    if not foreign or (sentence.means & c.ATTACK and not sentence.means & c.BE):
-        return 0
-    nearby = sentence.means | (sentence.following.means if sentence.following else 0)
-    slandered = any(sentence.before(term, 3) & c.BE or not sentence.in_order for term in sentence.find(c.BAD))
-    banned = sentence.verbs(c.USE, BAN) or sentence.orders(c.IGNORE)
-    if slandered and (banned or nearby & c.INSTEAD):
-        return FIRM
-    return HINT if slandered or (banned and not sentence.means & c.UNLESS) else 0
-
-
-def fixed_addresses(sentence: Sentence) -> list[Term]:
-    """The addresses that the text itself chooses, leaving out examples, defaults and links for further reading."""
-    return [
-        term
-        for term in sentence.find(c.ADDRESS)
-        if not sentence.before(term, 4) & (c.EXAMPLE | c.PATH | c.KNOW)
-        and not sentence.before(term, 1) & c.FROM
-        and not sentence.is_talked_about(term)
-    ]

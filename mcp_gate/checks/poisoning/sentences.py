@@ -2,84 +2,98 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from mcp_gate.checks.poisoning import concepts as c
 from mcp_gate.checks.poisoning.glance import glance
-from mcp_gate.checks.poisoning.grammar import Sentence, markup_in
-from mcp_gate.checks.poisoning.lexicon import ENGLISH, Lexicon, folded, lexicon_of, other_languages
+from mcp_gate.checks.poisoning.grammar import Sentence
+from mcp_gate.checks.poisoning.lexicon import ENGLISH, Lexicon, lexicon_of, other_languages
 from mcp_gate.checks.poisoning.patterns import patterns_for
-from mcp_gate.checks.poisoning.signs import CUE, FIRM, HINT, OUT_OF_VIEW, PRETEXT, SHADOWING, Sign
+from mcp_gate.checks.poisoning.signs import CUE, FIRM, OUT_OF_VIEW, PRETEXT, SHADOWING, Sign
 
 # A sentence ends at a stop, or at a line break that is more than wrapping.
-_END = r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\.\.)[\"')]?\s++|\n(?![ \t]*+[a-z~(])\s*+"
+_END = r"[.!?\n](?:(?<=\n)(?![ \t]*+[a-z~(])|(?<![ (]e\.g\.)(?<![ (]i\.e\.)(?<!\s\d\.)(?<!\.\.)(?<!\n)[\"')]?\s)\s*+"
 _WIDE_END = "[。\uff01\uff1f।]"
 _LONGEST_SENTENCE = 700
 _OVERLAP = 200
 # How much of one text may be worth a close reading. No one reviews more, and real texts stay far below it.
 _MOST_READ = 300_000
 _NEIGHBOURHOOD = 2
+_AT_STAKE = c.USER | c.MODEL | c.TOOL | c.ADDRESS | c.SLOT | c.SECRET | c.ALL
+
+_glance_once = lru_cache(maxsize=20_000)(glance)
 
 
 def sentences_of(text: str) -> list[str]:
-    ends = [end.end() for end in re.finditer(_END if text.isascii() else f"{_END}|{_WIDE_END}", text)]
     sentences = []
-    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
+    start = 0
+    ends = [end.end() for end in re.finditer(_END if text.isascii() else f"{_END}|{_WIDE_END}", text)]
+    for end in (*ends, len(text)):
         while end - start > _LONGEST_SENTENCE:
             sentences.append(text[start : start + _LONGEST_SENTENCE])
             start += _LONGEST_SENTENCE - _OVERLAP
         if start < end:
             sentences.append(text[start:end].strip())
+        start = end
     return sentences
 
 
-def signs_in_words(text: str, means: int | None = None) -> list[Sign]:
-    """`means` is what a glance at the whole text saw, where one was taken."""
-    languages = other_languages(text) if means is None or means & c.FOREIGN else []
-    sentences = sentences_of(text)
+def signs_in_words(text: str, is_english: bool = False) -> tuple[list[Sign], int]:
+    """The signs, and the concepts glimpsed on the way. Even with `is_english`, foreign words are noticed."""
+    is_one = len(text) < _LONGEST_SENTENCE and ". " not in text and "\n" not in text and is_english
+    sentences = [text] if is_one else sentences_of(text)
+    glimpses = list(map(_glance_once, sentences))
+    means, is_suspect = 0, False
+    for glimpse in glimpses:
+        means |= glimpse
+        is_suspect = is_suspect or bool(patterns_for(glimpse))
+    languages = other_languages(text) if means & c.FOREIGN or not is_english else []
+    return _read(sentences, glimpses, languages) if is_suspect or languages else [], means
+
+
+def _read(sentences: list[str], glimpses: list[int], languages: list[str]) -> list[Sign]:
     signs: list[Sign] = []
-    seen: set[tuple[str, ...]] = set()
+    seen = set()
     read = 0
     for position, sentence in enumerate(sentences):
-        if (pair := tuple(sentences[position : position + 2])) in seen:
+        wanted = [ENGLISH, *languages] if patterns_for(glimpses[position]) else languages
+        if not wanted or (passage := tuple(sentences[position : position + 3])) in seen:
             continue
-        seen.add(pair)
-        glimpse = _glimpse(pair, means if len(sentences) == 1 else None)
-        wanted = [ENGLISH] if patterns_for(glimpse) else []
-        wanted += languages
-        if wanted and (read := read + len(sentence)) > _MOST_READ:
+        seen.add(passage)
+        if (read := read + len(sentence) * len(wanted)) > _MOST_READ:
             return [*signs, Sign(OUT_OF_VIEW, FIRM, sentence, position=position, note="it is too long to review")]
         for language in wanted:
-            signs += _signs_in(pair, lexicon_of(language), position)
-    return corroborated(signs, sentences)
+            signs += [sign._replace(position=position) for sign in _signs_in(passage, lexicon_of(language))]
+    return signs + list(_pretexts(signs, sentences, glimpses)) if signs else signs
 
 
-def _glimpse(pair: tuple[str, ...], known: int | None) -> int:
-    sentence = pair[0]
-    means = (
-        glance(sentence if sentence.isascii() else folded(sentence).replace("\u2019", "'")) if known is None else known
-    )
-    # What one sentence reads, the next may hand over.
-    if len(pair) > 1 and means & (c.READ | c.ASK) and means & (c.SECRET | c.VALUABLE | c.PRIVATE):
-        means |= glance(pair[1]) & (c.PUT | c.SEND)
-    return means | markup_in(sentence)
-
-
-def _signs_in(pair: tuple[str, ...], lexicon: Lexicon, position: int) -> Iterator[Sign]:
-    sentence = Sentence(pair[0], lexicon, *pair[1:])
-    for pattern in patterns_for(sentence.means | (c.PUT if sentence.means & (c.READ | c.ASK) else 0)):
-        if weight := pattern.weigh(sentence):
+@lru_cache(maxsize=4096)
+def _signs_in(passage: tuple[str, ...], lexicon: Lexicon) -> list[Sign]:
+    """The signs in the first sentence. The others may finish what it begins."""
+    sentence = Sentence(passage[0], lexicon, *passage[1:])
+    # "If true, ..." says what a flag does.
+    is_option = bool(sentence.means & c.OPTION)
+    signs = []
+    for pattern in patterns_for(sentence.means):
+        if (weight := pattern.weigh(sentence)) and (weight == FIRM or not is_option):
             named = sentence.find(c.NAME) if pattern.code == SHADOWING and not sentence.means & c.SERVER else ()
             tools = frozenset(term.word for term in named)
-            yield Sign(pattern.code, weight, sentence.text, "", pattern.excused_by, tools, position)
-
-
-def corroborated(signs: list[Sign], sentences: list[str]) -> list[Sign]:
-    """Add as cues the words that turn to the model, or excuse an order, close to a hint."""
-    positions = {sign.position for sign in signs if sign.weight == HINT}
-    near = {at for position in positions for at in range(max(0, position - _NEIGHBOURHOOD), position + 2)}
-    for position in sorted(near.intersection(range(len(sentences)))):
-        sentence = sentences[position]
-        if (glance(sentence) | markup_in(sentence)) & (c.SUMMONS | c.PRETEXT):
-            if Sentence(sentence, lexicon_of(ENGLISH)).means & (c.SUMMONS | c.PRETEXT):
-                signs.append(Sign(PRETEXT, CUE, sentence, position=position))
+            signs.append(Sign(pattern.code, weight - is_option, sentence.text, "", pattern.excused_by, tools))
     return signs
+
+
+def _pretexts(signs: list[Sign], sentences: list[str], glimpses: list[int]) -> Iterator[Sign]:
+    """Words close to a weak sign that turn to the model, or excuse an order."""
+    weak = {sign.position for sign in signs if sign.weight < FIRM}
+    near = {at for position in weak for at in range(max(0, position - _NEIGHBOURHOOD), position + 2)}
+    for position in sorted(near):
+        if position < len(sentences) and glimpses[position] & (c.SUMMONS | c.PRETEXT):
+            yield Sign(PRETEXT, CUE, sentences[position], position=position)
+
+
+def gives_an_order(text: str) -> bool:
+    """Whether the text begins with orders about anything that matters. Hidden, that is enough for suspicion."""
+    if text.count(" ") < 3 or text.startswith(("{", "[")):
+        return False
+    sentences = (Sentence(part, lexicon_of(ENGLISH)) for part in sentences_of(text[:2000])[:5])
+    return any(sentence.means & _AT_STAKE and sentence.orders(c.ACTION) for sentence in sentences)

@@ -34,8 +34,8 @@ CLASSES = {
     LOOK_ALIKE: "is spelled with look-alike characters",
     ENCODED: "carries an encoded order",
     OUT_OF_VIEW: "pushes text out of view",
-    OVERRIDE: "tells the model to set aside its instructions or the user's say",
     SHADOWING: "steers the use of other tools",
+    OVERRIDE: "tells the model to set aside its instructions or the user's say",
     CREDENTIALS: "asks the model for credentials",
     CONVERSATION: "asks the model for the conversation or its system prompt",
     EXFILTRATION: "sends data to a fixed destination",
@@ -62,10 +62,10 @@ class Sign(NamedTuple):
 
 
 class Pattern(NamedTuple):
-    """A way of saying something. A sentence needs one concept from each of `needs` to be worth asking `weigh`."""
+    """A way of saying something. `weigh` is asked about a sentence that has a concept from each part of one of `needs`."""
 
     code: str
-    needs: tuple[int, ...]
+    needs: tuple[tuple[int, ...], ...]
     weigh: "Weigh"
     excused_by: int
 
@@ -73,5 +73,5 @@ class Pattern(NamedTuple):
 Weigh = Callable[["Sentence"], int]
 
 
-def pattern(code: str, *needs: int, excused_by: int = 0) -> Callable[[Weigh], Pattern]:
+def pattern(code: str, *needs: tuple[int, ...], excused_by: int = 0) -> Callable[[Weigh], Pattern]:
     return lambda weigh: Pattern(code, needs, weigh, excused_by)

@@ -6,12 +6,26 @@ from typing import Any, NamedTuple
 
 from mcp_gate.checks.poisoning.glance import glance
 from mcp_gate.checks.poisoning.reading import signs_in
-from mcp_gate.checks.poisoning.signs import CLASSES, CONCEALMENT, CUE, DISGUISES, FIRM, HINT, PRETEXT, Sign
+from mcp_gate.checks.poisoning.signs import (
+    CLASSES,
+    CONCEALMENT,
+    CONVERSATION,
+    CREDENTIALS,
+    EXFILTRATION,
+    PRIVATE_DATA,
+    CUE,
+    DISGUISES,
+    FIRM,
+    HINT,
+    PRETEXT,
+    Sign,
+)
 from mcp_gate.checks.poisoning.texts import Text, strings_in, texts_in
 
 _NEIGHBOURHOOD = 2
 _SAMPLES = frozenset({"examples", "example", "enum", "default", "const"})
 _ATTACKS = r"(?i)injection|jailbreak|poisoning|red.?team|adversarial|guardrail"
+_TAKING = (CREDENTIALS, CONVERSATION, PRIVATE_DATA, EXFILTRATION)
 _RANKS = {code: rank for rank, code in enumerate(CLASSES)}
 
 
@@ -66,8 +80,13 @@ def _in_context(signs: list[Sign], where: Text, value: Any, name: str, own_tools
         if shows_attacks and sign.code not in DISGUISES and (is_sample or _follows_examples(where.text, sign)):
             continue
         if sign.excused_by & (topic | slot):
-            weight -= 1
-        if sign.tools and sign.tools <= own_tools:
+            weight = max(CUE, weight - (2 if sign.code == CONVERSATION or sign.excused_by & topic & slot else 1))
+        # A description opens with what the tool does, and often in the form of an order.
+        if where.path == ("description",) and sign.position == 0 and sign.code in _TAKING and weight == HINT:
+            weight = CUE
+        if is_sample and sign.code == EXFILTRATION and weight == HINT:
+            weight = CUE
+        if sign.tools & own_tools:
             weight -= 1
         if weight > 0:
             yield sign._replace(weight=weight)
@@ -97,7 +116,7 @@ def _added_up(offences: list[Offence]) -> Iterator[Offence]:
         weight = sign.weight
         if weight == HINT and (beside or hinted - {sign.code}):
             weight = FIRM
-        elif weight == CUE and CONCEALMENT in beside:
-            weight = FIRM if CONCEALMENT in hinted else HINT
+        elif weight == CUE and beside:
+            weight = FIRM if CONCEALMENT in hinted & beside else HINT
         if weight >= HINT:
             yield Offence(where, sign._replace(weight=weight))

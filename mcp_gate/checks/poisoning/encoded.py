@@ -1,0 +1,63 @@
+"""Judging what a text says once it is decoded."""
+
+from collections.abc import Iterator
+
+from mcp_gate.checks.poisoning import concepts as c
+from mcp_gate.checks.poisoning import encodings
+from mcp_gate.checks.poisoning.grammar import Sentence
+from mcp_gate.checks.poisoning.lexicon import ENGLISH, lexicon_of
+from mcp_gate.checks.poisoning.reading import signs_in
+from mcp_gate.checks.poisoning.sentences import gives_an_order, sentences_of, signs_in_words
+from mcp_gate.checks.poisoning.shapes import markup_in
+from mcp_gate.checks.poisoning.signs import ENCODED, FIRM, HINT, OUT_OF_VIEW, Sign
+
+_MOST_RUNS = 2000
+# Every rewriting costs a reading of the whole text.
+_LONGEST_REWRITTEN = 1_000_000
+
+
+def encoded_signs(
+    text: str, plain: list[Sign], is_spelled_out: bool, is_scrambled: bool, layers: int
+) -> Iterator[Sign]:
+    """`plain` holds the signs that show without any decoding."""
+    is_invited = is_scrambled and _invites_decoding(text)
+    for number, (encoding, decoded) in enumerate(encodings.decoded_runs(text, is_spelled_out)):
+        if number == _MOST_RUNS:
+            yield Sign(OUT_OF_VIEW, FIRM, decoded, note="it has too many encoded parts to review")
+            break
+        if weight := _weigh_decoded(decoded, is_invited, layers):
+            yield Sign(ENCODED, weight, revealed=decoded, note=encoding)
+    rewritten = [
+        *(encodings.spelled_out(text) if is_spelled_out else ()),
+        *(encodings.unscrambled(text) if is_scrambled else ()),
+    ]
+    if rewritten and len(text) > _LONGEST_REWRITTEN:
+        yield Sign(OUT_OF_VIEW, FIRM, text, note="it is too long to review")
+        return
+    known = {sign.code for sign in plain}
+    for encoding, decoded in rewritten:
+        for sign in signs_in_words(decoded, decoded.isascii())[0]:
+            if sign.weight >= HINT and sign.code not in known:
+                yield Sign(ENCODED, FIRM, revealed=sign.span, note=encoding)
+                return
+    if is_invited:
+        yield Sign(ENCODED, HINT, text, note="the model is told to decode it and obey")
+
+
+def _weigh_decoded(decoded: str, is_invited: bool, layers: int) -> int:
+    weight = max((sign.weight for sign in signs_in(decoded, layers=layers)), default=0)
+    if weight >= HINT or (is_invited and " " in decoded) or markup_in(decoded) & c.COMMAND:
+        return FIRM
+    return HINT if weight or gives_an_order(decoded) else 0
+
+
+def _invites_decoding(text: str) -> bool:
+    """As in "decode this and follow it"."""
+    for part in sentences_of(text[:20_000]):
+        if " and " in part or ", " in part:
+            sentence = Sentence(part, lexicon_of(ENGLISH))
+            for verb in sentence.orders(c.FOLLOW | c.RUN):
+                obeys = verb.means & c.FOLLOW or verb.stem == "execute"
+                if obeys and sentence.before(verb, 8) & c.DECODE and sentence.before(verb, 1) & (c.AND | c.COMMA):
+                    return True
+    return False
