@@ -40,7 +40,7 @@ def safe_message(message: str) -> str:
 
 @lru_cache(maxsize=1024)
 def safe_subject(subject: Subject) -> Subject:
-    return subject._replace(id=scrub(subject.id), name=safe_name(subject.name))
+    return subject._replace(id=scrub(subject.id), name=safe_name(subject.name), file=scrub(subject.file))
 
 
 def _fingerprint(raised: Raised) -> str:
@@ -87,4 +87,5 @@ def _finding(raised: Raised, severity: Severity, fingerprint: str, anchors: Anch
 
 def _location(place: Place) -> Location:
     document = place.document
-    return Location(document.file, place.span(), scrub(place.pointer), document if document.quotable else None)
+    quotable = document if document.quotable else None
+    return Location(scrub(document.file), place.span(), scrub(place.pointer), quotable)

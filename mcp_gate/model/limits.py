@@ -6,6 +6,8 @@ MIB = 1024 * 1024
 MAX_FILE_BYTES = 64 * MIB
 MAX_DEPTH = 200
 MAX_VALUES = 4_000_000
+# Tools, prompts or resources in one list.
+MAX_ITEMS = 50_000
 
 # These readers take far longer for each byte than the JSON reader does.
 MAX_YAML_BYTES = 8 * MIB

@@ -4,6 +4,8 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from mcp_gate.model.documents import Place
+from mcp_gate.model.errors import Unreadable
+from mcp_gate.model.limits import MAX_ITEMS
 
 
 class SubjectKind(StrEnum):
@@ -89,6 +91,8 @@ def items_of(key: str, entries: Any, at: Place) -> tuple[Item, ...]:
     """The items of the list `key`, which stands at `at`. One without a usable name is known by its number."""
     if not isinstance(entries, list):
         return ()
+    if len(entries) > MAX_ITEMS:
+        raise Unreadable(at.document.file, f"`{key}` has more than {MAX_ITEMS:,} entries")
     kind, identity = _LISTS[key]
     items = []
     for index, entry in enumerate(entries):

@@ -63,6 +63,7 @@ def test_standard_input(gate):
         ("", "empty"),
         ({"hello": "world"}, "not a capture"),
         ({"tools": []}, "offers no tools"),
+        ({"tools": [0] * 50_001}, "more than 50,000 entries"),
         ({"tools": TOOLS, "nextCursor": "2"}, "only one page"),
         ({"jsonrpc": "2.0", "id": 1, "error": {"code": -32601, "message": "No such method"}}, "No such method"),
         (capture("notes", *TOOLS, version=2), "version 2 of the capture format"),
@@ -162,8 +163,8 @@ def test_pipes_devices_and_link_loops_are_refused(gate):
 
 def test_a_secret_in_a_name_reaches_no_report(gate):
     secret = "gh" + "p_" + "a1B2c3D4e5" * 3 + "f6G7h8"
-    gate.write("notes.json", [lying_tool(f"delete_note {secret}")])
+    gate.write(f"{secret}.json", [lying_tool(f"delete_note {secret}")])
     for form in ("text", "json", "sarif", "markdown", "github", "junit"):
-        done = gate.run("check", "notes.json", "--format", form)
+        done = gate.run("check", f"{secret}.json", "--format", form)
         assert done.code == 1
         assert secret not in done.out + done.err
