@@ -1,7 +1,6 @@
 """Reading one MCP Description file."""
 
 import posixpath
-from collections import Counter, defaultdict
 from typing import Any
 
 from mcp_gate.checks.description.validator.components import Resolved
@@ -28,8 +27,8 @@ class Description:
         found = resolve_snapshot(self._written.value, selector)
         self.snapshot: Snapshot | None = None if isinstance(found, Fault) else found
         self.faults = [found] if isinstance(found, Fault) else find_faults(self._written.value, found, self._resolved)
-        self.whole = surface_of(self.subject, self.root, self.value if isinstance(self.value, dict) else {}, "info")
-        self.lists = lists_of(self.whole)
+        self.surface = surface_of(self.subject, self.root, self.value if isinstance(self.value, dict) else {}, "info")
+        self.lists = lists_of(self.surface)
 
     @property
     def server_name(self) -> Any:
@@ -39,23 +38,6 @@ class Description:
         """The `$componentRef` that this path passes through."""
         reference = self._reference_in(path)
         return None if reference is None else Place(self._written, reference)
-
-    def surfaces(self) -> list[Surface]:
-        """An item may be declared once for each revision. A client sees one of those, so each gets its own surface."""
-        layers: dict[int, dict[str, list[Item]]] = defaultdict(lambda: {key: [] for key in LIST_KEYS})
-        for key, items in self.lists.items():
-            earlier: Counter[str] = Counter()
-            for item in items:
-                layers[earlier[item.name]][key].append(item)
-                earlier[item.name] += 1
-        if len(layers) < 2:
-            return [self.whole]
-        first, *others = (
-            Surface(self.subject, self.root, tuple(tools), tuple(prompts), tuple(resources), tuple(templates))
-            for tools, prompts, resources, templates in (lists.values() for lists in layers.values())
-        )
-        first = first._replace(info=self.whole.info, instructions=self.whole.instructions)
-        return [first, *(surface._replace(variant="other") for surface in others)]
 
     def _reference_in(self, path: DocPath) -> DocPath | None:
         targets = self._resolved.targets

@@ -33,7 +33,7 @@ def readings(evidence: Evidence) -> Iterator[Reading]:
             yield from _unreadable(refusal)
             continue
         yield Case(description.subject, validity_of(description), description.root)
-        yield from description.surfaces()
+        yield description.surface
         if description.snapshot and description.snapshot.deprecated:
             advice = f"Move to {STABLE.selector}, whose `$schema` is `{STABLE.schema_uri}`."
             yield Note(f"The snapshot {description.snapshot.selector} is deprecated. {advice}", description.subject)

@@ -7,7 +7,7 @@ from typing import Any
 from mcp_gate.checks.description.validator.json_schema.dialects import DRAFT_7, Dialect, is_meta_schema, meta_flaws
 from mcp_gate.checks.description.validator.json_schema.patterns import Patterns
 from mcp_gate.checks.description.validator.json_schema.references import References
-from mcp_gate.checks.description.validator.json_schema.subschemas import DEFINITIONS, Flaw, Node, children
+from mcp_gate.checks.description.validator.json_schema.subschemas import DEFINITIONS, Flaw, Node, children, descendants
 from mcp_gate.checks.description.validator.values import comparable
 
 _NAMES = frozenset({"$id", "$anchor", "$dynamicAnchor"})
@@ -35,6 +35,8 @@ class Compilation:
         elif not _SUSPECTS.isdisjoint(keywords):
             if not _NAMES.isdisjoint(keywords):
                 yield from self.references.flaws
+            if self.dialect is DRAFT_7 and "enum" in keywords:
+                yield from _old_enum_flaws(self.root)
             yield from self._flaws_in_use()
 
     def _flaws_in_use(self) -> Iterator[Flaw]:
@@ -92,8 +94,8 @@ class Compilation:
     def _keyword_flaws(self, schema: dict[str, Any], path: tuple[str | int, ...]) -> Iterator[Flaw]:
         if "id" in schema:
             yield Flaw((*path, "id"), "is from draft-04, and is now spelled `$id`")
-        if "enum" in schema and (claim := _enum_complaint(schema["enum"], self.dialect)):
-            yield Flaw((*path, "enum"), claim)
+        if schema.get("enum") == []:
+            yield Flaw((*path, "enum"), "must not be empty")
         if "nullable" in schema and (claim := _nullable_complaint(schema)):
             yield Flaw((*path, "nullable"), claim)
         if "pattern" in schema and (reason := self.patterns.complaint(schema["pattern"])):
@@ -110,12 +112,16 @@ def _is_only_a_reference(schema: dict[str, Any]) -> bool:
     return isinstance(schema.get("$ref"), str) and schema.keys() <= _ONLY_A_REFERENCE
 
 
-def _enum_complaint(options: list[Any], dialect: Dialect) -> str | None:
-    if not options:
-        return "must not be empty"
-    if dialect is DRAFT_7 and len(set(map(comparable, options))) < len(options):
-        return "must not repeat a value"
-    return None
+def _old_enum_flaws(root: dict[str, Any]) -> Iterator[Flaw]:
+    """AJV has the first edition of draft-07's meta-schema, which was stricter here. It does not know `$defs`."""
+    for schema, path in descendants(root):
+        options = schema.get("enum")
+        if (
+            isinstance(options, list)
+            and "$defs" not in path
+            and len(set(map(comparable, options))) < (len(options) or 1)
+        ):
+            yield Flaw((*path, "enum"), "must have at least one value, and none twice")
 
 
 def _nullable_complaint(schema: dict[str, Any]) -> str | None:
