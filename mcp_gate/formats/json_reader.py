@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp_gate.formats.json_positions import JsonLocator
 from mcp_gate.formats.nesting import nested_deeper_than, too_deep
-from mcp_gate.formats.text import fault_at
+from mcp_gate.formats.text import fault_at, stray_text
 from mcp_gate.model.documents import Document
 from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.limits import MAX_DEPTH, MAX_VALUES
@@ -93,9 +93,7 @@ def _syntax_fault(text: str, offset: int) -> tuple[int, str]:
         return offset, "the JSON is not valid here: a backslash in a string must be doubled"
     if found[0] == '"' and not re.search(r'(?<!\\)"', text[offset + 1 :]):
         return offset, "the JSON is cut short inside a string"
-    if found.startswith("<<<<<<<"):
-        return offset, "there is a merge conflict marker here"
-    return offset, "the JSON is not valid here"
+    return stray_text(text, offset) or (offset, "the JSON is not valid here")
 
 
 def _first_refusal(text: str, max_depth: int) -> tuple[int, str]:

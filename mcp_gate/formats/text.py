@@ -1,9 +1,17 @@
 """Bytes to text."""
 
 import codecs
+import re
 
 from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.limits import MIB
+
+_NEARBY = 200
+_STRAYS = (
+    (r"(?m)^```", "there is a Markdown code fence here; remove it"),
+    (r"(?m)^(?:<{7}|={7})", "there is a merge conflict marker here"),
+    (r"(?m)(?:^|[:,{\[])[ \t]*+\xa0", "there is a no-break space here, as pasted from a web page; use a plain one"),
+)
 
 
 def size_label(limit: int) -> str:
@@ -16,6 +24,16 @@ def too_large(file: str, limit: int) -> Unreadable:
 
 def fault_at(file: str, text: str, offset: int, reason: str) -> Unreadable:
     return Unreadable(file, reason, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+
+
+def stray_text(text: str, offset: int) -> tuple[int, str] | None:
+    """What pasting or merging has left at a syntax error or on the line before it, and where."""
+    line_start = text.rfind("\n", 0, offset) + 1
+    start = max(text.rfind("\n", 0, max(line_start - 1, 0)) + 1, offset - _NEARBY)
+    for pattern, cause in _STRAYS:
+        if found := re.compile(pattern).search(text, start, offset + len("<<<<<<<")):
+            return found.start(), cause
+    return None
 
 
 def _encoding_of(data: bytes) -> str:

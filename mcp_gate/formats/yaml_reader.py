@@ -9,7 +9,7 @@ import yaml
 
 from mcp_gate.formats.json_reader import DUPLICATE_KEY, NOT_FINITE
 from mcp_gate.formats.nesting import too_deep
-from mcp_gate.formats.text import fault_at, too_large
+from mcp_gate.formats.text import fault_at, stray_text, too_large
 from mcp_gate.formats.yaml_scalars import plain_scalar
 from mcp_gate.model.documents import DocPath, Document, Extent
 from mcp_gate.model.errors import Unreadable
@@ -180,6 +180,8 @@ class _Composer:
         # libyaml reads ahead of us, and some builds have a depth limit of their own.
         if "nesting" in (error.problem or ""):
             return self._fault(mark, too_deep(self._max_depth))
+        if stray := stray_text(self._text, self._offset(mark)):
+            return fault_at(self._file, self._text, *stray)
         if self._offset(mark) >= len(self._text.rstrip()) and error.context_mark:
             return self._fault(error.context_mark, "the YAML that starts here is not finished")
         line = self._text[self._offset(mark) - mark.column :]

@@ -52,6 +52,8 @@ def test_aliases_and_merges_are_placed_where_they_are_written():
     [
         ("a: 1\na: 2", 2, "twice"),
         ("a:\n\tb: 1", 2, "tab"),
+        ("a:\xa01\nb: 2", 1, "no-break space"),
+        ("```yaml\na: 1\n```", 1, "code fence"),
         ("a: 1\n---\nb: 2", 2, "second YAML document"),
         ("a: 1\nb: !!python/object:os.system x", 2, "tags"),
         ("a: &a\n  b: *a", 2, "contains it"),
