@@ -1,0 +1,55 @@
+"""The PIN family: its rules, and the evidence that they judge."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from mcp_gate.checks.launch import approvals, exposure, pinning, provenance
+from mcp_gate.checks.launch.classify import classify
+from mcp_gate.checks.launch.configs import Skipped, read_configs
+from mcp_gate.checks.launch.entries import entries_of
+from mcp_gate.checks.launch.projects import Repository
+from mcp_gate.model.errors import Unreadable
+from mcp_gate.model.evidence import Evidence
+from mcp_gate.model.families import Case, Reading, Unchecked, rules_in
+from mcp_gate.model.rules import Status
+from mcp_gate.model.subjects import Item, SubjectKind, entry_subject, file_subject
+
+RULES = rules_in(approvals, exposure, pinning, provenance)
+
+
+def read(evidence: Evidence) -> Iterator[Reading]:
+    repository = Repository(evidence.tree)
+    destructive_tools = cache(lambda name: _destructive_tools(evidence, name))
+    for config in read_configs(evidence.files, evidence.tree):
+        if isinstance(config, Unreadable):
+            yield config
+            continue
+        if isinstance(config, Skipped):
+            yield Unchecked("PIN", file_subject(config.file), Status.NOT_RUN, config.reason)
+            continue
+        for entry in entries_of(config):
+            launch = classify(entry, repository)
+            subject = entry_subject(SubjectKind.LAUNCH, config.document.file, entry.label)
+            subject = subject._replace(classification=launch.classification.value, reason_code=launch.reason.code)
+            yield Case(subject, launch, entry.at.key)
+            yield Case(subject, provenance.Provenance(launch, evidence.settings.allowed_servers))
+            if approved := approvals.approved_tools(entry):
+                yield Case(subject, approvals.Approvals(entry, approved, destructive_tools(entry.label)))
+
+
+def _destructive_tools(evidence: Evidence, name: str) -> list[Item] | None:
+    """Those that say so, and those that firmly are. A tool with no hints is not taken at the default."""
+    server = evidence.servers.get(name)
+    if server is None:
+        return None
+    from mcp_gate.risk.derive import derive_risks
+    from mcp_gate.risk.hints import hints_of
+
+    found = []
+    for surface in (server.surface, *server.variants):
+        risks = derive_risks([tool.value for tool in surface.tools], evidence.settings.verbs)
+        for tool, risk in zip(surface.tools, risks, strict=True):
+            hints = hints_of(tool.value)
+            if risk.firmly_destroys or (hints.destructive and not hints.read_only and not risk.firmly_reads):
+                found.append(tool)
+    return found
