@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+_CHUNK_BYTES = 1024
+_READS_PER_CHUNK = 40
+
 
 class Grammar(StrEnum):
     JAVASCRIPT = "javascript"
@@ -34,7 +37,7 @@ def _language(grammar: Grammar) -> "Language":
 
 
 class Syntax:
-    """A parsed text. Code that is not valid still gives a tree, with ERROR nodes where it could not be read."""
+    """A parsed text. Code that is not valid still gives a tree, of as much as could be read."""
 
     def __init__(self, grammar: Grammar, text: str) -> None:
         from tree_sitter import Parser
@@ -42,7 +45,17 @@ class Syntax:
         self._data = text.encode("utf-8", "replace")
         self._is_ascii = text.isascii()
         self._last = (0, 0)
-        self.root = Parser(_language(grammar)).parse(self._data).root_node
+        self._reads_left = (len(self._data) // _CHUNK_BYTES + 8) * _READS_PER_CHUNK
+        self.root = Parser(_language(grammar)).parse(self._read).root_node
+
+    @property
+    def is_valid(self) -> bool:
+        return self._reads_left > 0 and not self.root.has_error
+
+    def _read(self, offset: int, _point: object) -> bytes:
+        # Many unclosed comments make the lexer rescan the text for each. Counting reads bounds that with no clock.
+        self._reads_left -= 1
+        return self._data[offset : offset + _CHUNK_BYTES] if self._reads_left > 0 else b""
 
     def text(self, node: "Node") -> str:
         return self._data[node.start_byte : node.end_byte].decode("utf-8", "replace")

@@ -1,0 +1,72 @@
+"""The DEP family: its rules, and the evidence that they judge."""
+
+from collections.abc import Iterator
+
+from mcp_gate.checks.scripts import list_rules, usage_rules, workflow_rules
+from mcp_gate.checks.scripts.files import TOOL_SECTIONS
+from mcp_gate.checks.scripts.merging import definitions_in
+from mcp_gate.checks.scripts.tools import MalformedTool, ScriptTool, tools_of
+from mcp_gate.checks.scripts.usage import Usage
+from mcp_gate.checks.scripts.workflows import Workflows
+from mcp_gate.formats.fields import expected
+from mcp_gate.formats.installs import Install, read_installs
+from mcp_gate.model.documents import place_in
+from mcp_gate.model.errors import Unreadable
+from mcp_gate.model.evidence import Evidence, FileKind
+from mcp_gate.model.families import Case, Gap, Reading, Unchecked, rules_in
+from mcp_gate.model.rules import Status
+from mcp_gate.model.subjects import Subject, SubjectKind, entry_subject, file_subject
+from mcp_gate.model.text import shorten
+
+RULES = rules_in(list_rules, usage_rules, workflow_rules)
+
+_FAMILY = "DEP"
+
+
+def read(evidence: Evidence) -> Iterator[Reading]:
+    workflows = Workflows(evidence.files[FileKind.WORKFLOW], evidence.tree, evidence.settings.exclude)
+    yield from _about_files(workflows)
+    installs: dict[tuple[str, tuple[str, ...]], Install] = {}
+    for record in evidence.installs:
+        try:
+            installs.update({(one.manager, one.dependencies): one for one in read_installs(record)})
+        except Unreadable as fault:
+            at = place_in(fault.file, fault.line, fault.column)
+            yield Gap(file_subject(fault.file), at, f"Cannot read {fault.file}: {fault.reason}")
+    for definition in definitions_in(workflows):
+        subject = entry_subject(SubjectKind.SCRIPT, definition.at.document.file, definition.name)
+        if not definition.lists:
+            yield Unchecked(_FAMILY, subject, Status.NOT_APPLICABLE, "Every workflow that imports it overrides it.")
+            continue
+        for tool in tools_of(definition):
+            if isinstance(tool, MalformedTool):
+                yield Case(subject, tool, definition.at.key)
+                continue
+            install = installs.get((tool.manager, tool.to_install))
+            yield Case(subject, Usage(tool, install), definition.at.key)
+            yield from _unproven(evidence, subject, tool, install)
+
+
+def _about_files(workflows: Workflows) -> Iterator[Reading]:
+    yield from workflows.unreadable
+    for document in workflows.documents.values():
+        for section in TOOL_SECTIONS:
+            if not isinstance(document.value.get(section), dict | None):
+                yield expected(document.root / section, "a mapping of tool names to tools")
+    for broken in workflows.broken:
+        yield Case(file_subject(broken.at.document.file), broken)
+    for at, reason in workflows.unfollowed:
+        yield Unchecked(_FAMILY, file_subject(at.document.file), Status.NOT_RUN, reason)
+
+
+def _unproven(evidence: Evidence, subject: Subject, tool: ScriptTool, install: Install | None) -> Iterator[Gap]:
+    at, name = (tool.item.at / "dependencies").key, shorten(tool.item.name, 100)
+    if install and install.failure:
+        yield Gap(subject, at, f"The dependencies of `{name}` could not be proven: {shorten(install.failure, 500)}")
+    elif install is None and tool.to_install and evidence.settings.install and evidence.whole:
+        state = "the install record is stale: it lacks this list" if evidence.installs else "there is no install record"
+        yield Gap(
+            subject,
+            at,
+            f"The settings ask to install the dependencies of `{name}`, and {state}. Run `mcp-gate capture`",
+        )

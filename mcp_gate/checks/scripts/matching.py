@@ -1,0 +1,70 @@
+"""Which entry of a list provides an import: the terms that the languages share, and the answers for npm and Go."""
+
+import re
+from collections.abc import Collection, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mcp_gate.formats.installs import Package
+from mcp_gate.sources.imports.found import Import
+from mcp_gate.sources.imports.javascript import package_of
+
+# On these hosts a repository is the first three elements of a path.
+_GO_REPOSITORY = r"(?:github\.com|gitlab\.com|bitbucket\.org|golang\.org)/[^/]++/[^/]++"
+
+
+class Supply(Enum):
+    LISTED = auto()
+    # It comes only as a dependency of something that is listed.
+    INDIRECT = auto()
+    # A listed package might provide it; only an install can tell.
+    UNSURE = auto()
+    MISSING = auto()
+
+
+class Match(NamedTuple):
+    """`package` is what to list for the import. `entries` are the names of those that provide it, or might."""
+
+    supply: Supply
+    package: str
+    entries: tuple[str, ...] = ()
+    # Whether `package` is known to be the right name, and not just the module's.
+    known: bool = True
+
+
+Installed = Mapping[str, Package]
+
+
+def match_npm(found: Import, listed: Collection[str], installed: Installed) -> Match:
+    package = package_of(found.module)
+    if package in listed:
+        return Match(Supply.LISTED, package, (package,))
+    return Match(Supply.INDIRECT if package in installed else Supply.MISSING, package)
+
+
+def match_go(found: Import, listed: Collection[str], installed: Installed) -> Match:
+    path = found.module
+    owner, module = _go_module(path, listed), _go_module(path, installed)
+    if module and path in installed[module].modules:
+        # An entry may name one package of its module.
+        entries = tuple(name for name in listed if _go_module(name, installed) == module)
+        return Match(Supply.LISTED if entries else Supply.INDIRECT, module, entries)
+    if module and not installed[module].modules:
+        return Match(Supply.INDIRECT, module)
+    if owner:
+        return Match(Supply.MISSING if _go_module(owner, installed) else Supply.LISTED, path, (owner,), known=False)
+    repository = re.match(_GO_REPOSITORY, path)
+    siblings = tuple(name for name in listed if repository and name.startswith(repository[0] + "/"))
+    if siblings and not installed:
+        return Match(Supply.UNSURE, path, siblings, known=False)
+    return Match(Supply.MISSING, path, known=False)
+
+
+def _go_module(path: str, modules: Collection[str]) -> str | None:
+    """The longest of the modules that holds the package. `/v2` and above start a module of their own."""
+    elements = path.split("/", 40)
+    for length in range(len(elements), 0, -1):
+        if (module := "/".join(elements[:length])) in modules:
+            is_major = re.fullmatch(r"v(?:[2-9]|[1-9]\d+)", "".join(elements[length : length + 1]))
+            return None if is_major else module
+    return None

@@ -1,0 +1,1 @@
+"""What a piece of code imports, from a parse of it."""
