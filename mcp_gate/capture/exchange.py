@@ -25,7 +25,6 @@ class Exchange:
         self.notes = notes or {}
         self.started = time.monotonic()
         self.reply: dict[str, Any] | None = None
-        self.size = 0
         self.flaw: str | None = None
         self.others: list[dict[str, Any]] = []
         # How many of the others came before the reply.
@@ -47,7 +46,7 @@ class Exchange:
         if incoming.message is None:
             return
         if incoming.is_reply and self.reply is None:
-            self.size, self.flaw, self.reply_position = incoming.size, incoming.flaw, len(self.others)
+            self.flaw, self.reply_position = incoming.flaw, len(self.others)
             self.reply = incoming.message
             self._settled.set()
             return

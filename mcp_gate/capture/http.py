@@ -18,7 +18,7 @@ from mcp_gate.protocol.versions import MODERN_VERSION, Era, Transport
 
 _POST = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 _STREAM = {"Accept": "text/event-stream"}
-_MAX_BODY_CHARACTERS = 200_000
+_MAX_BODY_BYTES = 200_000
 _RESUME_PAUSE = 0.5
 
 
@@ -48,7 +48,9 @@ def _read_body(exchange: Exchange, response: Response) -> None:
     if incoming.is_reply:
         exchange.receive(incoming._replace(noise=None))
     else:
-        exchange.body = body[:_MAX_BODY_CHARACTERS].decode("utf-8", "replace").strip() or None
+        # Cutting between words leaves no half of a secret that redaction would miss.
+        kept = body if len(body) <= _MAX_BODY_BYTES else body[:_MAX_BODY_BYTES].rpartition(b" ")[0] + b" ..."
+        exchange.body = kept.decode("utf-8", "replace").strip() or None
 
 
 def fetch(site: Site, url: str, exchange: Exchange, patience: float) -> None:

@@ -31,6 +31,11 @@ class Target(NamedTuple):
     problem: str | None = None
     is_card: bool = False
 
+    def hiding(self, credentials: Sequence[str], from_environment: Sequence[str]) -> "Target":
+        return self._replace(
+            credentials=(*self.credentials, *credentials), from_environment=(*self.from_environment, *from_environment)
+        )
+
     def redactor(self, environment: Mapping[str, str]) -> Redactor:
         """`environment` is the one that the server is launched with. Its proxy settings may hold a password."""
         named = credentials_in(self.server._replace(env={**environment, **self.server.env}))

@@ -3,13 +3,14 @@
 import json
 import os
 import re
+from collections.abc import Callable
 from typing import Any
 
 from mcp_gate.capture.exchange import Exchange
 from mcp_gate.capture.failures import CaptureFailed
 from mcp_gate.credentials.redaction import Redactor
 from mcp_gate.model.text import shorten, visible
-from mcp_gate.protocol.answers import Answer, Outcome, Step
+from mcp_gate.protocol.answers import Outcome, Step
 
 _MAX_STRING = 2000
 _MAX_ITEMS = 50
@@ -82,7 +83,7 @@ class Transcriber:
             **self.redactor.value(exchange.notes),
             **sent,
             "outcome": exchange.outcome,
-            "cause": exchange.cause if exchange.outcome is not Outcome.ANSWERED else None,
+            "cause": self.prose(exchange.cause or "") if exchange.outcome is not Outcome.ANSWERED else None,
             **received,
             # What we sent ourselves is no leak when it comes back.
             "redacted": sorted(found - self._kinds_in(request.message)),
@@ -98,14 +99,14 @@ class Transcriber:
 
     def _reply(self, exchange: Exchange) -> dict[str, Any]:
         self.redactor.found = set()
-        reply = self.redactor.value(exchange.reply)
-        if exchange.answer not in (Answer.SUCCESS, Answer.INTERIM):
-            reply = _mapped(reply, self._portable)
+        redacted = self.redactor.value(exchange.reply)
+        reply = _mapped(redacted, self._portable)
+        cut = ["paths"] if reply != redacted else []
         result = reply.get("result")
         has_structured = isinstance(result, dict) and "structuredContent" in result
         structured = result.pop("structuredContent") if has_structured else None
         bounded = _fitted(reply)
-        cut = ["message"] if bounded != reply else []
+        cut += ["message"] if bounded != reply else []
         if has_structured and isinstance(bounded.get("result"), dict):
             fits = len(json.dumps(structured)) <= _MAX_STRUCTURED
             bounded["result"]["structuredContent"] = structured if fits else {}
@@ -124,7 +125,7 @@ def _shortened(text: str, limit: int = _MAX_STRING) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"
 
 
-def _mapped(value: Any, change: Any) -> Any:
+def _mapped(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list):
         return [_mapped(item, change) for item in value]
     if isinstance(value, dict):

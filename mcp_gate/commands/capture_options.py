@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mcp_gate.capture.targets import Target, Variables, default_name
 from mcp_gate.capture.urls import origin_of
 from mcp_gate.credentials.definitions import definition_digest
+from mcp_gate.credentials.names import names_a_credential
 from mcp_gate.model.errors import UsageError, suggestion
 from mcp_gate.model.settings import ProbeSettings, ServerSettings, Settings
 from mcp_gate.protocol.headers import is_header_name
@@ -54,8 +55,8 @@ def targets_of(options: CaptureOptions, settings: Settings) -> list[Target]:
         targets = _from_settings(settings, options.name, env)
     if headers and [bool(target.server.url) for target in targets] != [True]:
         raise UsageError("`--header` is for one HTTP server: give `--http URL`, or pick one with `--name`")
-    targets = [_with_headers(target, headers, env) for target in targets]
-    targets = [target._replace(from_environment=(*target.from_environment, *inherited)) for target in targets]
+    credentials = [value for name, value in env.items() if names_a_credential(name)]
+    targets = [_with_headers(target, headers, env).hiding(credentials, inherited) for target in targets]
     return [_with_choices(target, options, settings) for target in targets]
 
 
@@ -129,12 +130,8 @@ def _with_headers(target: Target, headers: Mapping[str, str], env: Mapping[str, 
     replaced = set(map(str.lower, given))
     kept = {name: value for name, value in target.server.headers.items() if name.lower() not in replaced}
     added = variables.target(target.server._replace(headers={**kept, **given}))
-    return target._replace(
-        server=added.server,
-        credentials=target.credentials + added.credentials,
-        from_environment=target.from_environment + added.from_environment,
-        problem=target.problem or added.problem,
-    )
+    target = target.hiding(added.credentials, added.from_environment)
+    return target._replace(server=added.server, problem=target.problem or added.problem)
 
 
 def _with_choices(target: Target, options: CaptureOptions, settings: Settings) -> Target:

@@ -9,7 +9,8 @@ from mcp_gate.model.digests import digest
 from mcp_gate.model.settings import ServerSettings
 
 _NAMED_IN_URL = r"[?&#;]([^=&#;?\s]{1,100})=([^&#;\s]+)"
-_USER_IN_URL = r"://([^/@\s:]*+)(?::([^/\s]*))?@"
+# A password may hold a slash that nobody escaped, but digits before one are a port.
+_USER_IN_URL = r"://([^/@\s:]*+)(?::([^/\s]*|(?!\d+/)\S*))?@"
 _NAMED_IN_TEXT = r"""(?<![\w.-])([\w.-]{1,100}+)(?:"\s*:\s*"([^"]+)"|=([^\s;,&"']+))"""
 _OPAQUE = r"(?<=[/=])(?=[\w=+-]{0,200}\d)(?=[\w=+-]{0,200}[A-Za-z])[\w=+-]{20,}+"
 

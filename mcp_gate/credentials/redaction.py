@@ -16,10 +16,11 @@ ENVIRONMENT_VALUE = "environment-value"
 
 # Hiding these would protect nothing, and would damage every text and schema that uses the word.
 _EVERYDAY = frozenset({
-    "0.0.0.0", "127.0.0.1", "array", "boolean", "critical", "debug", "default", "description", "development",
-    "disabled", "enabled", "error", "false", "info", "integer", "localhost", "name", "none", "null", "number", "oauth",
-    "oauth2", "object", "postgres", "production", "read-only", "readonly", "staging", "string", "text", "true", "type",
-    "verbose", "warning",
+    "0.0.0.0", "127.0.0.1", "annotations", "arguments", "array", "boolean", "capabilities", "complete", "contents",
+    "critical", "debug", "default", "description", "development", "disabled", "enabled", "error", "false", "info",
+    "integer", "localhost", "messages", "name", "none", "null", "number", "oauth", "oauth2", "object", "postgres",
+    "private", "production", "properties", "public", "read-only", "readonly", "required", "resource", "resources",
+    "staging", "string", "text", "true", "type", "verbose", "warning",
 })  # fmt: skip
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcp_gate.model.documents import DocPath
 
@@ -16,6 +16,14 @@ _SAME_VALUE = frozenset({"allOf", "anyOf", "dependencies", "dependentSchemas", "
 
 class UnusableSchema(Exception):
     """The message is a clause about "its schema"."""
+
+
+class Fault(NamedTuple):
+    """`of_shape` says that the fault lies in types and keys, whatever the strings hold."""
+
+    path: DocPath
+    message: str
+    of_shape: bool
 
 
 def children(schema: dict[str, Any]) -> Iterator[tuple[DocPath, dict[str, Any]]]:
@@ -84,14 +92,14 @@ class Validator:
         except ValueError:
             raise UnusableSchema("cannot be applied to text that is not Unicode") from None
 
-    def first_fault(self, value: Any) -> tuple[DocPath, str] | None:
-        """Where the value breaks the schema, and how."""
+    def first_fault(self, value: Any) -> Fault | None:
         if self.accepts(value):
             return None
         error = next(self._validator.iter_errors(value))
         if "backtrack" in type(error.kind).__name__.lower():
             raise UnusableSchema("has a pattern that takes too long")
-        return tuple(error.instance_path), error.message
+        keyword = error.schema_path[-1] if error.schema_path else None
+        return Fault(tuple(error.instance_path), error.message, keyword in ("additionalProperties", "required", "type"))
 
     def _afford(self, value: Any) -> None:
         """References can multiply the work without end, and the validator cannot be interrupted."""

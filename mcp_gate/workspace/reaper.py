@@ -64,7 +64,7 @@ def end_marked(mark: str) -> None:
     wanted = f"{MARK}={mark}".encode()
     # A process may fork between the look and the kill, so look again until none is left.
     for _ in range(10):
-        marked = [pid for pid in _processes() if wanted in _environment_of(pid)]
+        marked = [pid for pid in _processes_since_ours() if wanted in _about(pid, "environ")]
         if not marked:
             return
         for pid in marked:
@@ -72,13 +72,22 @@ def end_marked(mark: str) -> None:
                 os.kill(pid, signal.SIGKILL)
 
 
-def _processes() -> list[int]:
-    return [int(name) for name in os.listdir("/proc") if name.isdigit()] if os.path.isdir("/proc/self") else []
+def _processes_since_ours() -> list[int]:
+    """An older process cannot be our descendant, and its environment is none of our business."""
+    ours = _start_time(os.getpid())
+    return (
+        [int(name) for name in os.listdir("/proc") if name.isdigit() and _start_time(int(name)) >= ours] if ours else []
+    )
 
 
-def _environment_of(pid: int) -> bytes:
+def _start_time(pid: int) -> int:
+    fields = _about(pid, "stat").rpartition(b")")[2].split()
+    return int(fields[19]) if len(fields) > 19 else 0
+
+
+def _about(pid: int, entry: str) -> bytes:
     try:
-        with open(f"/proc/{pid}/environ", "rb", buffering=0) as file:
+        with open(f"/proc/{pid}/{entry}", "rb", buffering=0) as file:
             return file.read()
     except OSError:
         return b""

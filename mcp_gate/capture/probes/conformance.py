@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any
 
+from mcp_gate.capture.exchange import Exchange
 from mcp_gate.capture.link import Client
 from mcp_gate.capture.probes.prober import Build, Prober
 from mcp_gate.capture.probes.tools import UNKNOWN_TOOL, Tool
-from mcp_gate.protocol.answers import Step
+from mcp_gate.protocol.answers import UNSUPPORTED_VERSION, Step
 from mcp_gate.protocol.headers import METHOD_HEADER, NAME_HEADER, VERSION_HEADER
 from mcp_gate.protocol.messages import Request, notification
 from mcp_gate.protocol.versions import (
@@ -68,10 +69,11 @@ def version_switch(prober: Prober) -> None:
 
 
 def unknown_version_first(prober: Prober) -> None:
-    def begin(client: Client) -> Any:
+    def begin(client: Client) -> Exchange:
         return client.send(Step.UNKNOWN_VERSION, _in_unknown_version(prober.list_method, client))
 
-    if client := prober.first_on_new_connection(begin):
+    client, refusal = prober.first_on_new_connection(begin)
+    if refusal.code == UNSUPPORTED_VERSION:
         prober.adopt(client)
 
 
@@ -98,10 +100,14 @@ def headers(prober: Prober, carrier: Tool | None) -> None:
         prober.ask(Step.HEADER_MISMATCH, build, case=case)
 
 
-def handshakes(prober: Prober, supported: Any, *, speaks_legacy: bool) -> None:
-    """`supported` is what discovery listed."""
+def counter_offer_first(prober: Prober, usual_version: Any) -> None:
+    client, hello = prober.first_on_new_connection(lambda client: client.initialize("1999-01-01", Step.COUNTER_OFFER))
+    if hello.result is not None and hello.result.get("protocolVersion") == usual_version:
+        client.initialized(hello, prober.patience)
+        prober.adopt(client)
+
+
+def listed_versions(prober: Prober, supported: Any) -> None:
     for version in LEGACY_VERSIONS:
         if isinstance(supported, list) and version in supported:
             prober.first_on_new_connection(partial(Client.initialize, version=version, step=Step.LISTED_VERSION))
-    if speaks_legacy:
-        prober.first_on_new_connection(lambda client: client.initialize("1999-01-01", Step.COUNTER_OFFER))

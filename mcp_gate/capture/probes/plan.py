@@ -17,6 +17,9 @@ from mcp_gate.model.settings import ProbeSettings
 from mcp_gate.protocol.answers import Step, member
 from mcp_gate.protocol.versions import LISTS, Era
 
+# Enough that a shuffle of even two tools will nearly always show.
+_LISTINGS = 6
+
 
 def probe(
     link: Link, views: list[View], transcriber: Transcriber, seed: int, verbs: Mapping[str, tuple[str, ...]]
@@ -27,8 +30,7 @@ def probe(
         record["local"] = is_loopback(link.site.url)
         if record["local"] and (addresses := access.listening_addresses(link.site.url)) is not None:
             record["listening"] = addresses
-    # Reading two eras with processes that overlapped has shown that the server can run beside a copy of itself.
-    prober = Prober(link, transcriber, may_overlap=link.overlapped and len(views) > 1)
+    prober = Prober(link, transcriber)
     plan = _Plan(prober, views, seed, verbs)
     try:
         plan.run()
@@ -60,18 +62,28 @@ class _Plan:
             served = (member(page.request.message, "method") for page in view.exchanges if "listed" in page.notes)
             if method := next(served, None):
                 prober.enter(view.era, method)
+                self._open(view)
                 self._in_era(view)
-        supported = member(self._views[0].exchanges[0].result, "supportedVersions")
         prober.enter(Era.LEGACY, prober.list_method)
-        conformance.handshakes(prober, supported, speaks_legacy=self._views[-1].era is Era.LEGACY)
+        conformance.listed_versions(prober, member(self._views[0].exchanges[0].result, "supportedVersions"))
         prober.disconnect()
+
+    def _open(self, view: View) -> None:
+        if view.era is Era.LEGACY:
+            conformance.counter_offer_first(self.prober, view.version)
+            return
+        conformance.unknown_version_first(self.prober)
+        # The capture has shown that this server can run beside a copy of itself, so the next era's starts now.
+        if self.prober.link.overlapped and len(self._views) > 1:
+            self.prober.link.start_spare()
 
     def _in_era(self, view: View) -> None:
         prober, modern = self.prober, view.era is Era.MODERN
         has_tools = prober.list_method == LISTS["tools"][0]
-        lists = [usage.relist(prober, "first connection") for _ in range(3)] if modern and has_tools else []
+        lists = [usage.relist(prober, "first connection") for _ in range(_LISTINGS)] if modern and has_tools else []
         tools = self._first_calls(view)
-        changed = bool(lists and tools) and usage.relist(prober, "first connection, after calls") != lists[-1]
+        if lists and tools:
+            lists.append(usage.relist(prober, "first connection, after calls"))
         usage.call_with_every_capability(prober, usage.quick(tools))
         usage.read_samples(prober, view.members)
         has_resources = member(view.members, "capabilities", "resources") is not None
@@ -81,14 +93,14 @@ class _Plan:
             if view is self._views[0]:
                 access.authorization(prober)
         if modern:
-            conformance.headers(prober, self._carrier(tools)) if prober.over_http else conformance.version_switch(
-                prober
-            )
+            if prober.over_http:
+                conformance.headers(prober, self._carrier(tools))
+            else:
+                conformance.version_switch(prober)
             conformance.metadata(prober)
         self._rough_handling(tools)
-        if modern:
-            conformance.unknown_version_first(prober)
-            self._on_second_connection(tools if changed else [], relists=bool(lists))
+        if set(lists) - {usage.set_digest(view.members["tools"])}:
+            self._list_on_second_connection(tools)
 
     def _first_calls(self, view: View) -> list[Tool]:
         elsewhere = [tool for other in self._views if other is not view for tool in other.members["tools"]]
@@ -115,14 +127,13 @@ class _Plan:
         robustness.large(prober, carrier)
 
     def _carrier(self, tools: list[Tool]) -> Tool | None:
-        """A tool to carry the probes that are about the protocol: quick, sound and, if possible, taking text."""
+        """A tool to carry the probes that are about the protocol: quick, sound and, if possible, echoing text."""
         sound = [tool for tool in usage.quick(tools) if not self.prober.has_failed(Step.FUZZ, tool.name)]
-        return next((tool for tool in sound if tool.text_argument()), next(iter(sound), None))
+        return max(sound, key=lambda tool: (bool(tool.text_argument()), tool.echoes), default=None)
 
-    def _on_second_connection(self, tools: list[Tool], *, relists: bool) -> None:
-        """The calls are repeated only if the list changed after them, to tell their effect from that of time."""
-        if relists:
-            usage.relist(self.prober, "second connection")
-        if tools:
-            usage.call_each(self.prober, tools, self.left_out)
+    def _list_on_second_connection(self, tools: list[Tool]) -> None:
+        """The tools have changed. Doing it all again tells the effect of a connection or a call from that of time."""
+        self.prober.disconnect()
+        usage.relist(self.prober, "second connection")
+        if usage.call_each(self.prober, tools, self.left_out):
             usage.relist(self.prober, "second connection, after calls")

@@ -1,14 +1,13 @@
 """Sending probes to a server that may crash or hang, and finding out which probe made it do so."""
 
 import time
-from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from mcp_gate.capture.exchange import Exchange
 from mcp_gate.capture.failures import CaptureFailed, failure
 from mcp_gate.capture.link import Client, Link
-from mcp_gate.capture.opening import open_session
+from mcp_gate.capture.opening import Session, open_session
 from mcp_gate.capture.transcript import Transcriber
 from mcp_gate.protocol.answers import Outcome, Step
 from mcp_gate.protocol.messages import Request
@@ -21,7 +20,8 @@ _GRACE = 0.06
 # A reply that keeps its ID is still taken this long after its request, while other probes go on.
 _LATE = 2.0
 _AFTERMATH = 0.4
-_SUSPECTS = 6
+# How long after its reply a probe may still be blamed for a crash.
+_DELAYED_HARM = 0.6
 _MAX_CRASHES = 12
 _FATAL = (Outcome.EXITED, Outcome.STALLED)
 
@@ -43,8 +43,7 @@ class Trial(NamedTuple):
 class Prober:
     """Its methods raise CaptureFailed when the server cannot be brought back."""
 
-    def __init__(self, link: Link, transcriber: Transcriber, *, may_overlap: bool) -> None:
-        """With `may_overlap`, each next process starts while the last is still being probed."""
+    def __init__(self, link: Link, transcriber: Transcriber) -> None:
         self.link = link
         # A list that the server is known to serve: the plainest request there is to vary.
         self.list_method = "tools/list"
@@ -54,11 +53,10 @@ class Prober:
         self._transcriber = transcriber
         self._client: Client | None = None
         self._sentinel: Build | None = None
-        self._recent: deque[Action] = deque(maxlen=_SUSPECTS)
+        self._recent: list[tuple[float, Action]] = []
         self._late_until = 0.0
         self._faulty: set[tuple[Step, str | None]] = set()
         self._crashes = 0
-        self._may_overlap = may_overlap
 
     @property
     def over_http(self) -> bool:
@@ -109,11 +107,11 @@ class Prober:
                 raise
         self.keep(trial)
         if not trial.fault:
-            self._recent.append(action)
+            self._recent.append((time.monotonic(), action))
         return trial.exchanges
 
     def _confirm(self, action: Action, first: Trial, due: bool, grace: float) -> Trial:
-        suspects = list(reversed(self._recent))
+        suspects = [earlier for ended, earlier in self._recent if ended > first.exchanges[0].started - _DELAYED_HARM]
         self._drop()
         second = self.attempt(action, self.link.timeout, due=due, grace=grace)
         if second.fault:
@@ -128,24 +126,32 @@ class Prober:
         return second
 
     def _blame_earlier(self, suspects: list[Action]) -> bool:
-        """A server may answer a probe and fail a moment later."""
-        for suspect in suspects:
-            trial = self.attempt(suspect, self.patience, due=False, linger=_AFTERMATH)
-            if trial.fault is Outcome.STALLED:
-                trial = self.attempt(suspect, self.link.timeout, due=False, linger=_AFTERMATH)
-            if trial.fault:
-                self.keep(trial)
-                return True
+        """A server may answer a probe and fail a moment later. Halving the recent probes finds which."""
+        while len(suspects) > 1:
+            earlier, later = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
+            suspects = later if self._replay(later, self.patience).fault else earlier
+        if suspects and (trial := self._replay(suspects, self.link.timeout)).fault:
+            self.keep(trial)
+            return True
         return False
 
-    def attempt(
-        self, action: Action, patience: float, *, due: bool = True, grace: float = 0, linger: float = 0
-    ) -> Trial:
+    def _replay(self, actions: list[Action], patience: float) -> Trial:
+        def replay(client: Client, patience: float) -> list[Exchange]:
+            exchanges: list[Exchange] = []
+            for action in actions:
+                exchanges += action(client, patience)
+                if not exchanges[-1].settled and time.monotonic() > exchanges[-1].started + patience:
+                    break
+            time.sleep(_DELAYED_HARM)
+            return exchanges
+
+        return self.attempt(replay, patience, due=False)
+
+    def attempt(self, action: Action, patience: float, *, due: bool = True, grace: float = 0) -> Trial:
         """One try, which is not recorded. A server that it harms is replaced before the next."""
         client = self.client()
         started = time.monotonic()
         exchanges = action(client, patience)
-        time.sleep(linger)
         remaining = patience - (time.monotonic() - started)
         sentinel = self._check_pulse(client, max(remaining, self.patience))
         if grace and sentinel.reply and not exchanges[-1].wait(grace):
@@ -189,27 +195,33 @@ class Prober:
         if self._crashes >= _MAX_CRASHES:
             raise CaptureFailed(f"The server crashed or hung {_MAX_CRASHES} times. Mend those faults first.")
 
-    def first_on_new_connection(self, begin: Callable[[Client], Exchange]) -> Client | None:
-        """Send something as the very first request. Gives the client if the server answered and may be asked more."""
+    def first_on_new_connection(self, begin: Callable[[Client], Exchange]) -> Session:
+        """Send something as a connection's very first request."""
         self.disconnect()
         client = Client(self.link.connect(), self.era, self.link.timeout)
         exchange = begin(client)
-        self._prepare_next()
         if not exchange.wait(self.link.timeout):
             exchange.notes["waited"] = self.link.timeout
         client.channel.release()
-        exited = exchange.ending is Outcome.EXITED
-        if exited and self.link.transport is Transport.HTTP:
+        if exchange.ending is Outcome.EXITED and self.link.transport is Transport.HTTP:
             raise failure(self.link, exchange)
-        self.keep(Trial([exchange], Outcome.EXITED if exited else None, exchange.cause, client.channel.stderr()))
-        return client if exchange.reply else None
+        self.keep(Trial([exchange]))
+        dropped = self.over_http and exchange.cause
+        self._blame_last_for_exit(self._check_pulse(client, self.patience) if dropped else exchange, client)
+        return Session(client, exchange)
 
     def adopt(self, client: Client) -> None:
-        """Go on with this connection, if it still serves."""
-        if client.ask(Step.SENTINEL, client.request(self.list_method), self.patience).result is None:
-            self._drop()
-        else:
+        """Go on with this connection if it serves our era as usual, which spares a start."""
+        listing = client.ask(Step.SENTINEL, client.request(self.list_method), self.patience)
+        client.channel.release()
+        self._blame_last_for_exit(listing, client)
+        if listing.result is not None and (self.era is Era.LEGACY or "resultType" in listing.result):
             self._client = client
+            self._recent.clear()
+
+    def _blame_last_for_exit(self, witness: Exchange, client: Client) -> None:
+        if witness.ending is Outcome.EXITED:
+            self.keep(Trial([self.exchanges.pop()], Outcome.EXITED, witness.cause, client.channel.stderr()))
 
     def client(self) -> Client:
         """A connection that has served a list, and so has settled on its era."""
@@ -226,8 +238,8 @@ class Prober:
 
     def _connect(self) -> Client:
         self._drop()
+        self._recent.clear()
         client, hello = open_session(self.link, self.era, self.link.timeout)
-        self._prepare_next()
         # Something may be restarting the server.
         for _ in range(5 if self.over_http else 0):
             if hello.settled and hello.reply is None:
@@ -242,15 +254,10 @@ class Prober:
             raise failure(self.link, hello, client.channel.stderr())
         return client
 
-    def _prepare_next(self) -> None:
-        if self._may_overlap:
-            self.link.start_spare()
-
     def _drop(self, grace: float = 0) -> None:
         self.link.close_all(grace, keep_spare=True)
         self._client = None
         self._late_until = 0
-        self._recent.clear()
 
 
 def asking(step: Step, build: Build, **notes: Any) -> Action:

@@ -130,13 +130,11 @@ def burst(prober: Prober, carrier: Tool | None) -> None:
     key = carrier and carrier.text_argument()
 
     def send(client: Client, index: int) -> Exchange:
-        if carrier and index % 4:
+        if carrier and index % 2:
             mark = f"example-{index:02}"
             request = carrier.call(client, {**carrier.arguments, key: mark} if key else carrier.arguments)
             return client.send(Step.BURST, request, mark=mark if key else None)
-        return client.send(
-            Step.BURST, client.sentinel() if index % 8 in (1, 4, 7) else client.request(prober.list_method)
-        )
+        return client.send(Step.BURST, client.sentinel() if index % 4 in (1, 2) else client.request(prober.list_method))
 
     def all_at_once(client: Client, patience: float) -> list[Exchange]:
         exchanges = [send(client, index) for index in range(BURST)]

@@ -32,6 +32,7 @@ class Tool:
         self.arguments = self._valid_arguments(dict(sample or {}))
         # Set by the first call.
         self.seconds = 0.0
+        self.echoes = False
 
     def validity(self, arguments: Any) -> bool | None:
         """None where it depends on the reading."""

@@ -8,7 +8,7 @@ from mcp_gate.capture.exchange import Exchange
 from mcp_gate.capture.failures import CaptureFailed
 from mcp_gate.capture.link import Client
 from mcp_gate.capture.listing import read_pages, take_items
-from mcp_gate.capture.opening import Deadline
+from mcp_gate.capture.opening import Allowance
 from mcp_gate.capture.probes.prober import Prober
 from mcp_gate.capture.probes.tools import Tool
 from mcp_gate.model.digests import digest
@@ -23,20 +23,22 @@ _EVERY_CAPABILITY: dict[str, Any] = {
 }
 
 
+def set_digest(tools: list[Any]) -> str:
+    return digest(sorted(map(digest, tools)))[:16]
+
+
 def relist(prober: Prober, case: str) -> str | None:
     """List the tools again, recording their names. Gives a digest of the whole set."""
-    definitions: list[str] = []
 
     def read(client: Client, patience: float) -> list[Exchange]:
         try:
-            pages = read_pages(client, Step.RELIST, "tools", Deadline(client.timeout), None)
+            pages = read_pages(client, Step.RELIST, "tools", Allowance(client.timeout), None)
         except CaptureFailed:
             return [client.ask(Step.RELIST, client.request("tools/list"), patience)]
         tools = [tool for page in pages for tool in take_items(page, "tools")]
-        definitions[:] = sorted(map(digest, tools))
         if "listed" in pages[-1].notes:
             names = [str(member(tool, "name"))[:200] for tool in tools]
-            pages[-1].notes |= {"case": case, "names": names, "definitions": digest(definitions)[:16]}
+            pages[-1].notes |= {"case": case, "names": names, "definitions": set_digest(tools)}
         return pages
 
     return None if prober.has_failed(Step.RELIST) else prober.run(read)[-1].notes.get("definitions")
@@ -57,6 +59,7 @@ def call_each(prober: Prober, tools: list[Tool], left_out: dict[str, str]) -> li
             end += prober.link.timeout
             continue
         tool.seconds = time.monotonic() - exchange.started
+        tool.echoes = any(isinstance(text, str) and text in str(exchange.result) for text in tool.arguments.values())
         sound.append(tool)
     return sound
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from mcp_gate.checks.live.judging import NO_SAFE_TOOL, Miss, each, in_result, missed, never_sent, unprobed
 from mcp_gate.checks.live.record import Live, Seen, as_json, entries, identical, quoted
+from mcp_gate.credentials.shapes import MARKER_START
 from mcp_gate.model.rules import Problem, Skip, Verdicts, mcp_spec, not_applicable, not_run, rule, undecided
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.subjects import Item
@@ -154,23 +155,23 @@ def _held_to_schema(tool: Item, calls: list[Seen]) -> Problem | Skip | None:
     try:
         validator = Validator(_output_schema(tool))
         for seen in calls:
-            if "flaw" in seen.record or "structuredContent" in entries(seen.record.get("cut")) or seen.result is None:
+            cut = entries(seen.record.get("cut"))
+            if "flaw" in seen.record or "structuredContent" in cut or seen.result is None:
                 continue
             sent = f"Called the tool with {as_json(member(seen.sent, 'params', 'arguments'), 300)}"
-            at = seen.at / "received" / "result"
             if "structuredContent" not in seen.result:
-                return Problem(at, f"{sent}; expected `structuredContent`; received a result without it.", tool)
-            fault = validator.first_fault(seen.result["structuredContent"])
-            # A redacted value no longer shows whether it fitted.
-            if fault and "[redacted:" not in fault[1]:
-                at = at._replace(path=(*at.path, "structuredContent", *fault[0]))
+                return Problem(seen.in_result(), f"{sent}; expected `structuredContent`; received none.", tool)
+            content = seen.result["structuredContent"]
+            fault = validator.first_fault(content)
+            # A string that the capture has altered no longer shows whether it fitted.
+            if fault and (fault.of_shape or not ("paths" in cut or MARKER_START in str(content))):
                 message = (
-                    f"{sent}; expected a result that fits its `outputSchema`; received one where {quoted(fault[1])}."
+                    f"{sent}; expected what its `outputSchema` allows; received a misfit: {quoted(fault.message)}."
                 )
-                return Problem(at, message, tool)
+                return Problem(seen.in_result("structuredContent", *fault.path), message, tool)
             checked = checked or not fault
-    except UnusableSchema as fault:
-        return undecided(f"The tool's output schema {fault}.", tool)
+    except UnusableSchema as unusable:
+        return undecided(f"The tool's output schema {unusable}.", tool)
     return None if checked else undecided("The tool's results could not be kept whole in the capture.", tool)
 
 

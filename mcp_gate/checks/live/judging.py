@@ -21,6 +21,13 @@ _INCONCLUSIVE = {
     Outcome.RESET: "The server reset the connection before any reply could be read.",
     Outcome.UNFINISHED: "The server was still reporting progress at the time-out.",
 }
+# A server that does not survive the second of these steps fails on the first for the same reason.
+_SAME_CRASH = {
+    Step.AWKWARD: (Step.BAD_JSON, "ROB-001"),
+    Step.CANCEL: (Step.NOTIFICATION, "CONF-104"),
+    Step.NOTIFICATION: (Step.UNKNOWN_METHOD, "ROB-003"),
+    Step.VERSION_SWITCH: (Step.UNKNOWN_VERSION, "CONF-003"),
+}
 
 
 class Miss(NamedTuple):
@@ -73,7 +80,9 @@ def each(
     skips = set()
     for seen in live.steps(step):
         what = sent.replace("{case}", shorten(seen.text("case"), 100))
-        if seen.fatal:
+        if seen.fatal and step in _SAME_CRASH and any(other.fatal for other in live.steps(_SAME_CRASH[step][0])):
+            yield undecided(f"The server fails on this as it does in {_SAME_CRASH[step][1]}. Mend that first.")
+        elif seen.fatal:
             yield crash(seen, what)
         elif isinstance(verdict := inconclusive(seen) or expect(seen), Miss):
             yield missed(live, seen, what, verdict)
@@ -119,6 +128,4 @@ def in_result(
     seen: Seen, expected: str, found: str, facts: object, *path: str | int, item: Item | None = None
 ) -> Problem:
     """A fault inside an otherwise ordinary result."""
-    at = seen.at / "received" / "result"
-    message = f"Sent `{seen.method}`; expected {expected}; received {found}."
-    return Problem(at._replace(path=(*at.path, *path)), message, item, facts)
+    return Problem(seen.in_result(*path), f"Sent `{seen.method}`; expected {expected}; received {found}.", item, facts)

@@ -47,7 +47,7 @@ def _strings(value: Any, at: Place) -> Iterator[tuple[Place, str]]:
 )
 def network_ref(live: Live) -> Verdicts:
     # Nearly every reference is local, and the text shows that sooner than a walk through the tools would.
-    if not (live.mentions() or re.search(r'[rR]ef"\s*+:\s*+"(?!#)', live.at.document.text)):
+    if not live.may_hold(r'ef"\s*+:\s*+"(?!#)'):
         return
     schemas = [found for found in schemas_of(live, "inputSchema", "outputSchema") if _has_links(found[3])]
     bundled = {(tool.at.path, str(schema.get("$id")).partition("#")[0]) for tool, _, _, schema in schemas}

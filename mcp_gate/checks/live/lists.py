@@ -24,6 +24,10 @@ def _listings(live: Live, case: str) -> list[Seen]:
     return [seen for seen in live.steps(Step.RELIST) if seen.text("case") == case]
 
 
+def _captured_names(live: Live) -> list[str]:
+    return [str(member(tool.value, "name"))[:200] for tool in live.surfaces[0].tools]
+
+
 def _names(seen: Seen) -> list[str]:
     return [name for name in entries(seen.record.get("names")) if isinstance(name, str)]
 
@@ -44,15 +48,16 @@ def unstable_tool_order(live: Live) -> Verdicts:
         return
     yield from crashes(live.steps(Step.RELIST))
     listings = [seen for seen in live.steps(Step.RELIST) if "names" in seen.record]
-    comparable = [pair for pair in pairwise(listings) if sorted(_names(pair[0])) == sorted(_names(pair[1]))]
+    orders = [_captured_names(live), *map(_names, listings)]
+    pairs = zip(listings, pairwise(orders), strict=True)
+    comparable = [(seen, before, now) for seen, (before, now) in pairs if sorted(before) == sorted(now)]
     if not comparable:
         yield undecided("No two lists held the same tools.") if listings else never_sent(live, _NO_TOOLS)
-    for earlier, later in comparable:
-        if _names(earlier) != _names(later):
-            message = (
-                f"Sent `tools/list` again; expected {as_json(_names(earlier))}; received {as_json(_names(later))}."
+    for seen, before, now in comparable:
+        if before != now:
+            yield Problem(
+                seen.at / "names", f"Sent `tools/list` again; expected {as_json(before)}; received {as_json(now)}."
             )
-            yield Problem(later.at / "names", message, related=(earlier.at / "names",))
 
 
 @rule(
@@ -70,13 +75,13 @@ def tool_set_varies(live: Live) -> Verdicts:
         return [skip]
     first, second = _listings(live, "first connection"), _listings(live, "second connection")
     after = _listings(live, "first connection, after calls")
-    if not first or not second:
+    if not first:
         return [never_sent(live, _NO_TOOLS)]
     steady = len({seen.text("definitions") for seen in first}) == 1
     if steady and after and after[0].text("definitions") != first[0].text("definitions"):
-        return [_changed_by_calls(live, first[-1], after[0], second[0])]
+        return [_changed_by_calls(live, first[-1], after[0], second)]
     # Nothing was called between these lists, or what was called had no effect.
-    sets = [{tool.name[:200] for tool in live.surfaces[0].tools}, *(set(_names(seen)) for seen in (*first, *second))]
+    sets = [set(_captured_names(live)), *(set(_names(seen)) for seen in (*first, *second))]
     changes = [
         (seen, *pair) for seen, pair in zip((*first, *second), pairwise(sets), strict=True) if pair[0] != pair[1]
     ]
@@ -89,9 +94,9 @@ def tool_set_varies(live: Live) -> Verdicts:
     return [] if after else [never_sent(live, f"The tools held still between connections. {NO_SAFE_TOOL}")]
 
 
-def _changed_by_calls(live: Live, before: Seen, after: Seen, fresh: Seen) -> Problem | Skip:
+def _changed_by_calls(live: Live, before: Seen, after: Seen, fresh: list[Seen]) -> Problem | Skip:
     again = _listings(live, "second connection, after calls")
-    if again and fresh.text("definitions") == before.text("definitions") == again[0].text("definitions"):
+    if again and fresh and fresh[0].text("definitions") == before.text("definitions") == again[0].text("definitions"):
         return undecided(
             "The tools changed after some calls, but not when those were repeated, so time may be the cause."
         )
@@ -161,7 +166,7 @@ def schemas_of(live: Live, *keys: str) -> Iterator[tuple[Item, Place, DocPath, d
     cites=[mcp_spec("server/tools#x-mcp-header")],
 )
 def illegal_header_annotation(live: Live) -> Verdicts:
-    if not live.mentions(MIRROR_KEYWORD):
+    if not live.may_hold(MIRROR_KEYWORD):
         return
     taken = set()
     for tool, at, path, schema in schemas_of(live, "inputSchema"):

@@ -1,6 +1,7 @@
 """The exchanges of a capture, read back. The file may hold anything, so nothing here trusts a type."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -90,6 +91,9 @@ class Seen:
     def others(self) -> list[Any]:
         return [*entries(self.record.get("before")), *entries(self.record.get("after"))]
 
+    def in_result(self, *path: str | int) -> Place:
+        return Place(self.at.document, (*self.at.path, "received", "result", *path))
+
     def refused_with(self, code: int, status: int) -> bool:
         return self.code == code and self.status in (None, status)
 
@@ -150,12 +154,10 @@ class Live:
                 yield seen, seen.result
 
     def tool(self, name: Any, era: str | None = None) -> Item | None:
+        """As that era shows it."""
         if not isinstance(name, str):
             return None
-        return self._tools.get((era, name)) or next((self._tools[key] for key in self._keys(name)), None)
-
-    def _keys(self, name: str) -> Iterator[tuple[str | None, str]]:
-        return (key for surface in self.surfaces if (key := (surface.variant, name)) in self._tools)
+        return next(filter(None, (self._tools.get((variant, name)) for variant in (era, None, *_ERAS))), None)
 
     def tool_of(self, seen: Seen) -> Item | None:
         return self.tool(seen.record.get("tool"), seen.era)
@@ -164,15 +166,13 @@ class Live:
     def _tools(self) -> dict[tuple[str | None, str], Item]:
         return {(surface.variant, tool.name): tool for surface in self.surfaces for tool in surface.tools}
 
-    def mentions(self, *words: str) -> bool:
+    def may_hold(self, pattern: str) -> bool:
         """A quick look through the whole file, which spares most rules a walk through every tool."""
-        text = self.at.document.text
-        return any(word in text for word in words) or self._has_escaped_letters
+        return re.search(pattern, self.at.document.text) is not None or self._has_escaped_letters
 
     @cached_property
     def _has_escaped_letters(self) -> bool:
-        text = self.at.document.text
-        return "\\u00" in text and any(f"\\u00{digit}" in text for digit in "2567")
+        return re.search(r"\\u00(?:2[Dd]|[67])", self.at.document.text) is not None
 
 
 def _is_exchange(record: Any) -> bool:

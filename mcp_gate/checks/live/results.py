@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from mcp_gate.checks.live.judging import Miss, crashes, in_result, missed, out_of_scope
-from mcp_gate.checks.live.record import Live, Seen, as_json
-from mcp_gate.checks.live.shapes import envelope_faults, item_faults, result_faults
+from mcp_gate.checks.live.record import Live, Seen, as_json, quoted
+from mcp_gate.checks.live.shapes import envelope_faults, result_faults
 from mcp_gate.model.rules import Problem, Verdicts, mcp_spec, rule
 from mcp_gate.model.severity import Severity
 from mcp_gate.protocol.answers import MODERN_ERRORS, Step, member
@@ -114,11 +114,6 @@ def malformed_result(live: Live) -> Verdicts:
     for seen in live.exchanges:
         if seen.reply is not None and seen.step not in (Step.BURST, Step.AWKWARD, Step.LARGE):
             yield from _faults_of(live, seen)
-    for surface in live.surfaces:
-        for key, items in zip(list(LISTS)[1:], (surface.prompts, surface.resources, surface.templates), strict=True):
-            for item in items:
-                for fault in item_faults(key, item.value):
-                    yield Problem(item.at, f"Expected {fault} in this entry of `{LISTS[key][0]}`.", item, fault)
 
 
 def _faults_of(live: Live, seen: Seen) -> Iterator[Problem]:
@@ -128,13 +123,12 @@ def _faults_of(live: Live, seen: Seen) -> Iterator[Problem]:
             yield Problem(seen.at / "flaw", message, live.tool_of(seen), "json")
         return
     for fault in envelope_faults(seen.reply):
-        yield Problem(
-            seen.at / "received", f"Sent `{seen.method}`; expected {fault}; received a reply without.", None, fault
-        )
+        message = f"Sent `{seen.method}`; expected {fault}; received {quoted(seen.reply)}."
+        yield Problem(seen.at / "received", message, facts="envelope")
     if seen.result is not None and seen.step not in (Step.MISSING_RESOURCE, Step.UNKNOWN_TOOL):
         for path, fault in result_faults(seen.method, seen.result, seen.era, cut="cut" in seen.record):
-            found = (seen.at / "received" / "result")._replace(path=(*seen.at.path, "received", "result", *path)).value
-            yield in_result(seen, fault, as_json(found), fault, *path, item=live.tool_of(seen))
+            facts = [step for step in path if isinstance(step, str)]
+            yield in_result(seen, fault, as_json(seen.in_result(*path).value), facts, *path, item=live.tool_of(seen))
 
 
 @rule(

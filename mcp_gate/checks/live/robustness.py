@@ -175,4 +175,10 @@ def _is_swapped(seen: Seen, marks: set[str]) -> bool:
     cites=[_RESPONSES],
 )
 def awkward_request_dropped(live: Live) -> Verdicts:
-    return each(live, Step.AWKWARD, "a request with {case}", _answered)
+    ignores_bad_json = any(seen.silent for seen in live.steps(Step.BAD_JSON))
+
+    def expect(seen: Seen) -> Miss | None:
+        # Bytes that are not UTF-8 are not JSON either, and ROB-001 reports silence about that.
+        return None if ignores_bad_json and "UTF-8" in seen.text("case") else _answered(seen)
+
+    return each(live, Step.AWKWARD, "a request with {case}", expect)

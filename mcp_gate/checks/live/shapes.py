@@ -10,7 +10,7 @@ from mcp_gate.protocol.versions import LISTS, Era
 
 Fault = tuple[DocPath, str]
 
-# The strings that each kind of block and each kind of listed item must have.
+# The strings that each kind of block must have.
 _BLOCKS = {
     "text": ("text",),
     "image": ("data", "mimeType"),
@@ -18,7 +18,6 @@ _BLOCKS = {
     "resource_link": ("uri", "name"),
     "resource": (),
 }
-_ITEMS = {"prompts": ("name",), "resources": ("uri", "name"), "resourceTemplates": ("uriTemplate", "name")}
 _MEMBERS = {"tools/call": "content", "resources/read": "contents", "prompts/get": "messages"}
 # A capture shortens long strings around an ellipsis, and may have redacted a part that looked like a secret.
 _BASE64 = r"(?:[A-Za-z0-9+/=\s…]|\[redacted:[a-z-]+\])*+"
@@ -35,10 +34,6 @@ def envelope_faults(reply: Any) -> Iterator[str]:
         type(member(reply, "error", "code")) is int and isinstance(member(reply, "error", "message"), str)
     ):
         yield "an error with an integer `code` and a string `message`"
-
-
-def item_faults(key: str, item: Any) -> Iterator[str]:
-    return (f"a string `{name}`" for name in _ITEMS[key] if not isinstance(member(item, name), str))
 
 
 def result_faults(method: str, result: dict[str, Any], era: str, *, cut: bool) -> Iterator[Fault]:

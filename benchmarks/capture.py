@@ -1,0 +1,20 @@
+"""What a capture costs beyond the server's own start-up: the time that it takes to start and exit with no input."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.harness import GATE, Figure, compare
+from tests.system.sdks.peers import command_of
+
+CACHE = Path(__file__).resolve().parent.parent / ".cache"
+SDKS = {"py1": "Python SDK 1", "py2": "Python SDK 2", "ts1": "TypeScript SDK 1", "ts2": "TypeScript SDK 2"}
+
+
+def measure() -> Iterator[Figure]:
+    for sdk, title in SDKS.items():
+        server = command_of(CACHE, sdk)
+        with TemporaryDirectory() as scratch:
+            alone, captured = compare(server, [GATE, "capture", "--", *server], cwd=Path(scratch), runs=7)
+        yield Figure(f"{title}: start-up", alone.seconds, "s")
+        yield Figure(f"{title}: capture beyond start-up", captured.seconds - alone.seconds, "s", 0.5)
