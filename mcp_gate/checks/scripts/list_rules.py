@@ -1,12 +1,9 @@
 """Rules about a dependency list by itself."""
 
-import json
-import re
 from typing import Any
 
-from mcp_gate.checks.scripts.tools import Entry
+from mcp_gate.checks.scripts.tools import Entry, shown
 from mcp_gate.checks.scripts.usage import Usage
-from mcp_gate.credentials.shapes import scrub
 from mcp_gate.formats.installs import Refusal, Refused
 from mcp_gate.model.rules import Citation, Problem, Verdicts, not_applicable, not_run, rule, undecided
 from mcp_gate.model.severity import Severity
@@ -17,15 +14,6 @@ SPECIFICATION = Citation(
     "gh-aw MCP Scripts 1.1.0, section 4.3",
     "https://github.com/github/gh-aw/blob/main/docs/src/content/docs/specs/mcp-scripts-specification.md#43-dependencies",
 )
-
-
-def shown(value: Any) -> str:
-    """An entry without the credentials that a URL or an option in it may carry."""
-    if isinstance(value, dict | list):
-        return "{…}" if isinstance(value, dict) else "[…]"
-    text = scrub(value[:4000]) if isinstance(value, str) else json.dumps(value)
-    text = re.sub(r"(?s)(://)(?:[^/\s]*@)?([^/\s?#]*+)[/?#]?.*", r"\1\2/…", text)
-    return shorten(re.sub(r"(?is)((?:token|password|auth|secret|key)[\w-]{0,20}[= ])(?![=\d]).+", r"\1…", text), 120)
 
 
 def about(usage: Usage, entry: Entry, message: str, facts: Any, **details: Any) -> Problem:

@@ -1,12 +1,15 @@
 """A script tool: its code, its package manager and its dependency list."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from mcp_gate.checks.scripts.merging import INPUT, Definition
+from mcp_gate.credentials.shapes import scrub
 from mcp_gate.model.documents import Document, Place
 from mcp_gate.model.subjects import Item, ItemKind
+from mcp_gate.model.text import shorten
 from mcp_gate.sources.requirements import Invalid, Manager, Requirement, read_requirement
 
 MANAGERS = {"script": Manager.NPM, "py": Manager.PIP, "go": Manager.GO, "run": Manager.APT}
@@ -56,6 +59,15 @@ def tools_of(definition: Definition) -> Iterator[ScriptTool | MalformedTool]:
         manager, workflows = MANAGERS[keys[0]], tuple(definition.workflows.values())
         for entries in definition.lists:
             yield ScriptTool(item, manager, at / keys[0], _entries(at / "dependencies", entries, manager), workflows)
+
+
+def shown(value: Any) -> str:
+    """An entry without the credentials that a URL or an option in it may carry."""
+    if isinstance(value, dict | list):
+        return "{…}" if isinstance(value, dict) else "[…]"
+    text = scrub(value[:4000]) if isinstance(value, str) else json.dumps(value)
+    text = re.sub(r"(?s)(://)(?:[^/\s]*@)?([^/\s?#]*+)[/?#]?.*", r"\1\2/…", text)
+    return shorten(re.sub(r"(?is)((?:token|password|auth|secret|key)[\w-]{0,20}[= ])(?![=\d]).+", r"\1…", text), 120)
 
 
 def _entries(at: Place, entries: Any, manager: Manager) -> tuple[Entry, ...]:

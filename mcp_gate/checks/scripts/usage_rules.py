@@ -1,8 +1,9 @@
 """Rules that compare a tool's list with its code."""
 
 from mcp_gate.checks.scripts.code_places import CodePlaces
-from mcp_gate.checks.scripts.list_rules import SPECIFICATION, about, shown
+from mcp_gate.checks.scripts.list_rules import SPECIFICATION, about
 from mcp_gate.checks.scripts.matching import Match, Supply
+from mcp_gate.checks.scripts.tools import shown
 from mcp_gate.checks.scripts.usage import Usage
 from mcp_gate.model.rules import Problem, Verdicts, not_applicable, rule, undecided
 from mcp_gate.model.severity import Severity

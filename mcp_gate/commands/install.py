@@ -1,0 +1,97 @@
+"""Prove the dependency lists of script tools by installing them, and record what came of it."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
+
+from mcp_gate.checks.scripts.files import GLOBS
+from mcp_gate.checks.scripts.merging import definitions_in
+from mcp_gate.checks.scripts.tools import ScriptTool, tools_of
+from mcp_gate.checks.scripts.workflows import Workflows
+from mcp_gate.credentials.shapes import scrub
+from mcp_gate.formats.globs import Exclusions, KnownNames
+from mcp_gate.formats.installs import INSTALLS_FILE, dump_installs
+from mcp_gate.model.errors import Unreadable
+from mcp_gate.model.evidence import InputFile
+from mcp_gate.model.settings import Settings
+from mcp_gate.model.text import counted, listed, sentence, shorten, visible
+from mcp_gate.packages.installation import Outcome, failure, install, installer_for
+from mcp_gate.packages.installers.base import Failed, Installer
+from mcp_gate.sources.requirements import Manager
+from mcp_gate.workspace.discovery import discover
+from mcp_gate.workspace.files import read_file, write_atomically
+from mcp_gate.workspace.paths import display_path
+from mcp_gate.workspace.trees import DiskTree
+
+_AT_ONCE = 4
+
+
+class InstallResult(NamedTuple):
+    """`problems` are lists that got no verdict. A package that does not exist is a verdict, which `check` reports."""
+
+    file: str
+    summary: str
+    problems: list[str]
+
+
+def prove_scripts(settings: Settings, folder: str, *, allow_scripts: bool) -> InstallResult:
+    sharing: dict[tuple[Manager, tuple[str, ...]], list[ScriptTool]] = {}
+    for tool in _tools(settings):
+        sharing.setdefault((tool.manager, tool.to_install), []).append(tool)
+    installers = {manager: _installer(manager, allow_scripts) for manager in {manager for manager, _ in sharing}}
+    pool = ThreadPoolExecutor(_AT_ONCE)
+    try:
+        outcomes = list(pool.map(lambda tools: _prove(tools[0], installers[tools[0].manager]), sharing.values()))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    file = display_path(posixpath.join(folder, INSTALLS_FILE))
+    write_atomically(file, dump_installs(outcome.install for outcome in outcomes))
+    results = zip(sharing.values(), outcomes, strict=True)
+    return InstallResult(
+        file, _summary(outcomes), [_problem(*result) for result in results if result[1].install.failure]
+    )
+
+
+def _tools(settings: Settings) -> Iterator[ScriptTool]:
+    """Those with something to install. What is wrong with a workflow itself is left for `check` to report."""
+    names, files = KnownNames(GLOBS), []
+    for file in discover(".", names.endings, names.matches, Exclusions(settings.exclude)).files:
+        with suppress(Unreadable):
+            files.append(InputFile(file, read_file(file)))
+    for definition in definitions_in(Workflows(files, DiskTree(exclude=settings.exclude), settings.exclude)):
+        yield from (tool for tool in tools_of(definition) if isinstance(tool, ScriptTool) and tool.to_install)
+
+
+def _installer(manager: Manager, allow_scripts: bool) -> Installer | Failed:
+    try:
+        return installer_for(manager, os.environ, allow_scripts=allow_scripts)
+    except Failed as failed:
+        return failed
+
+
+def _prove(tool: ScriptTool, installer: Installer | Failed) -> Outcome:
+    requirements = [requirement for _, requirement in tool.requirements]
+    if isinstance(installer, Failed):
+        return failure(tool.manager, requirements, installer)
+    return install(installer, requirements)
+
+
+def _summary(outcomes: list[Outcome]) -> str:
+    if not outcomes:
+        return "No script tool lists dependencies."
+    proven = [outcome for outcome in outcomes if not (outcome.install.failure or outcome.install.refused)]
+    summary = f"Installed {len(proven)} of {counted(len(outcomes), 'dependency list')}"
+    if cached := sum(outcome.cached for outcome in proven):
+        summary += f", {cached} from the cache"
+    if refused := sum(bool(outcome.install.refused) for outcome in outcomes):
+        summary += f"; {refused} cannot be installed, which `check` reports"
+    return f"{summary}."
+
+
+def _problem(tools: list[ScriptTool], outcome: Outcome) -> str:
+    names = listed([f"`{visible(shorten(scrub(tool.item.name), 60))}`" for tool in tools], 3)
+    said = f" {outcome.install.manager} said: {outcome.said}" if outcome.said else ""
+    return sentence(f"The dependencies of {names} could not be proven: {outcome.install.failure}") + said

@@ -1,0 +1,110 @@
+"""Installing a dependency list: from the cache if it is there, and with retries where they can help."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from mcp_gate.formats.installs import Install, Package, Refusal, Refused
+from mcp_gate.model.digests import digest
+from mcp_gate.packages.cache import DAY, InstallCache, Kept, discard
+from mcp_gate.packages.installers.base import Failed, Installer, Rejected
+from mcp_gate.sources.requirements import Manager, Requirement
+from mcp_gate.workspace.files import cause_of
+
+# In seconds, before the first retry and the second.
+RETRY_PAUSES = (1.0, 2.0)
+
+_in_progress: dict[str, threading.Lock] = {}
+
+
+class Outcome(NamedTuple):
+    """`said` is what the installer had to say about a failure."""
+
+    install: Install
+    folder: str | None = None
+    said: str = ""
+    cached: bool = False
+
+
+def installer_for(manager: Manager, environment: Mapping[str, str], *, allow_scripts: bool) -> Installer:
+    """Raises Failed if the manager is absent."""
+    kind: type[Installer] = getattr(import_module(f"mcp_gate.packages.installers.{manager}"), manager.capitalize())
+    return kind(environment, allow_scripts=allow_scripts)
+
+
+def install(installer: Installer, requirements: Sequence[Requirement], *, to_launch: bool = False) -> Outcome:
+    """Install the list alone. Its files are thrown away, unless a server is to be launched with them."""
+    arguments = arguments_of(requirements)
+    key = digest([installer.identity(), arguments, to_launch])[:32]
+    # A proof is about the registry, which may drop a release. A range may come to mean another one.
+    lasts = to_launch and installer.manager != Manager.APT and all(one.pinned for one in requirements)
+    with _in_progress.setdefault(key, threading.Lock()):
+        try:
+            cache = InstallCache()
+            if kept := cache.find(key, for_seconds=float("inf") if lasts else DAY):
+                return Outcome(*kept, cached=True)
+            outcome = _Job(installer, cache, key, to_launch).run(requirements)
+        except OSError as error:
+            return failure(installer.manager, requirements, Failed(f"its folder is not usable: {cause_of(error)}"))
+        if not (outcome.install.refused or outcome.install.failure):
+            cache.keep(key, Kept(outcome.install, outcome.folder))
+        return outcome
+
+
+def arguments_of(requirements: Sequence[Requirement]) -> tuple[str, ...]:
+    return tuple(sorted({requirement.argument for requirement in requirements}))
+
+
+def failure(manager: Manager, requirements: Sequence[Requirement], failed: Failed) -> Outcome:
+    return Outcome(Install(manager, arguments_of(requirements), failure=failed.reason), said=failed.said)
+
+
+class _Job(NamedTuple):
+    installer: Installer
+    cache: InstallCache
+    key: str
+    to_launch: bool
+
+    def run(self, requirements: Sequence[Requirement]) -> Outcome:
+        """An installer stops at the first entry that it cannot find, so the others are tried again without it."""
+        result = Install(self.installer.manager, arguments_of(requirements), platform=self.installer.platform)
+        while requirements:
+            try:
+                packages, folder = self._with_retries(arguments_of(requirements))
+                return Outcome(result._replace(packages=tuple(packages)), folder)
+            except Failed as failed:
+                return Outcome(result._replace(failure=failed.reason), said=failed.said)
+            except Rejected as rejected:
+                refused: Refused = rejected.refused
+                result = result._replace(refused=(*result.refused, refused))
+                rest = [one for one in requirements if one.name != refused.package]
+                if self.to_launch or refused.kind == Refusal.CONFLICT or len(rest) == len(requirements):
+                    break
+                requirements = rest
+        return Outcome(result)
+
+    def _with_retries(self, arguments: Sequence[str]) -> tuple[list[Package], str | None]:
+        pauses = list(RETRY_PAUSES)
+        while True:
+            try:
+                return self._attempt(arguments)
+            except Failed as failed:
+                if not failed.passing:
+                    raise
+                if not pauses:
+                    raise Failed(f"{failed.reason}, in {len(RETRY_PAUSES) + 1} attempts", failed.said) from None
+            time.sleep(pauses.pop(0))
+
+    def _attempt(self, arguments: Sequence[str]) -> tuple[list[Package], str | None]:
+        folder, kept = self.cache.new_folder(self.key), None
+        try:
+            packages = self.installer.install(arguments, folder)
+            if self.to_launch:
+                self.installer.prepare_launch(arguments, folder)
+                kept = folder
+            return packages, kept
+        finally:
+            if kept is None:
+                discard(folder)

@@ -1,0 +1,49 @@
+"""The `dependencies` of a server in the settings: installed before it is launched, and shown to it alone."""
+
+from collections.abc import Mapping, Sequence
+
+from mcp_gate.checks.scripts.tools import shown
+from mcp_gate.formats.installs import Refusal
+from mcp_gate.model.errors import CannotProceed
+from mcp_gate.model.text import sentence
+from mcp_gate.packages.installation import Outcome, failure, install, installer_for
+from mcp_gate.packages.installers.base import Failed
+from mcp_gate.sources.requirements import Invalid, Manager, Requirement, expectation, read_requirement
+
+
+def provide(
+    dependencies: Mapping[str, Sequence[str]], environment: Mapping[str, str], *, allow_scripts: bool
+) -> dict[str, str]:
+    """The environment to launch the server with. Raises CannotProceed."""
+    wanted = {Manager(key): _requirements(Manager(key), entries) for key, entries in dependencies.items() if entries}
+    provided = dict(environment)
+    for manager, requirements in sorted(wanted.items()):
+        try:
+            installer = installer_for(manager, environment, allow_scripts=allow_scripts)
+        except Failed as failed:
+            raise _obstacle(failure(manager, requirements, failed)) from None
+        outcome = install(installer, requirements, to_launch=True)
+        if outcome.folder is None:
+            raise _obstacle(outcome)
+        provided.update(installer.exposed(outcome.folder, provided))
+    return provided
+
+
+def _requirements(manager: Manager, entries: Sequence[str]) -> list[Requirement]:
+    requirements = []
+    for entry in entries:
+        meaning = read_requirement(manager, entry)
+        if isinstance(meaning, Invalid):
+            raise CannotProceed(f'Invalid dependency name "{shown(entry)}": {meaning.reason}. {expectation(manager)}')
+        requirements.append(meaning)
+    return requirements
+
+
+def _obstacle(outcome: Outcome) -> CannotProceed:
+    manager, reason = outcome.install.manager, outcome.install.failure
+    for kind, package in outcome.install.refused:
+        lacks = "no package" if kind == Refusal.NO_PACKAGE else "no such version of"
+        missing = f"the registry has {lacks} `{package}`" if package else "the registry lacks something that they need"
+        reason = "the versions that they need conflict" if kind == Refusal.CONFLICT else missing
+    said = f" {manager} said: {outcome.said}" if outcome.said else ""
+    return CannotProceed(sentence(f"Its {manager} dependencies could not be installed: {reason}") + said)
