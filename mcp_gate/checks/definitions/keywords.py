@@ -3,7 +3,7 @@
 Loading the validator takes longer than checking most servers does, and most schemas use a dozen keywords simply.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 Schema = dict[str, Any]
@@ -71,6 +71,7 @@ def doubts_in(root: Schema, *, everything: bool = False) -> list[tuple[Schema, s
 
 def _add_subschemas(pending: list[Schema], keyword: str, value: Any) -> bool:
     """False if something stands where a schema should."""
+    members: Iterable[Any]
     if keyword in SCHEMA_MAPS:
         members, fits = (value.values(), True) if type(value) is dict else ((), False)
     elif keyword in SCHEMA_LISTS or (keyword == "items" and type(value) is list):

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 from mcp_gate.checks.definitions.keywords import Schema
-from mcp_gate.checks.definitions.listing import quoted
 from mcp_gate.protocol.schemas import resolve, subschemas
 
 
@@ -22,7 +21,7 @@ class References:
         if "//json-schema.org/" in base or self._has_inner_bases or (base and base == self._root.get("$id")):
             return None
         where = "outside the schema, where clients must not follow it" if base else "to no schema"
-        return f"is {quoted(reference)}, which leads {where}"
+        return f"which leads {where}"
 
     @cached_property
     def _anchors(self) -> set[str]:

@@ -19,6 +19,7 @@ from mcp_gate.model.text import counted, listed
 _MOST_RELATED = 10
 # A wrong value here changes nothing about which arguments are valid.
 _ANNOTATIONS = frozenset({"$comment", "$id", "deprecated", "description", "examples", "readOnly", "title", "writeOnly"})
+_CHANGED_BETWEEN_DRAFTS = frozenset({"exclusiveMaximum", "exclusiveMinimum", "items"})
 _WANTED = {
     **dict.fromkeys(ONE_SCHEMA, "a schema"),
     **dict.fromkeys(SCHEMA_LISTS, "an array of one or more schemas"),
@@ -43,8 +44,8 @@ class _Fault(NamedTuple):
     "CONF-123",
     Severity.HIGH,
     summary="A tool's input or output schema is not valid JSON Schema.",
-    why="Clients and model APIs that compile the schema refuse the tool, and often the whole request with it. Habits of "
-    "an older draft, and faults that leave the schema's meaning clear, are reported at a lower severity.",
+    why="Clients and model APIs that compile the schema refuse the tool, and often the whole request with it. Habits "
+    "of an older draft, and faults that leave the schema's meaning clear, are reported at a lower severity.",
     example='{"name": "add", "inputSchema": {"type": "object", "properties": {"n": {"type": "int"}}}}',
     fix="Correct the keyword. Without `$schema`, the dialect is JSON Schema 2020-12.",
     concern="protocol-conformance",
@@ -64,20 +65,15 @@ def _faults_in(root: Schema, member: str) -> list[_Fault]:
     if dialect is None:
         what = f"names the dialect {quoted(root['$schema'])}, which clients need not support, so the rest is unchecked"
         return [_Fault(root, "$schema", what, Severity.MEDIUM)]
-    faults: list[_Fault] = []
-    references = None
+    faults = []
+    references = References(root)
+    # The official TypeScript client compiles every output schema as it lists the tools.
+    if_uncompilable = Severity.HIGH if member == "outputSchema" else Severity.MEDIUM
     for schema, keyword in doubts_in(root, everything=dialect == DRAFT_4):
         value = schema[keyword]
-        if keyword == "$ref" and isinstance(value, str):
-            references = references or References(root)
-            if what := references.fault_of(value):
-                # The official TypeScript client compiles every output schema as it lists the tools.
-                faults.append(
-                    _Fault(schema, keyword, what, Severity.HIGH if member == "outputSchema" else Severity.MEDIUM)
-                )
-        elif keyword == "pattern" and isinstance(value, str):
-            if not _is_well_formed(value):
-                faults.append(_Fault(schema, keyword, f"is {quoted(value)}, not a regular expression", Severity.MEDIUM))
+        if keyword in ("$ref", "pattern") and isinstance(value, str):
+            if fault := references.fault_of(value) if keyword == "$ref" else _fault_of_pattern(value):
+                faults.append(_Fault(schema, keyword, f"is {quoted(value)}, {fault}", if_uncompilable))
         elif not allows(dialect, schema, keyword):
             faults.append(_invalid(dialect, schema, keyword))
     return faults
@@ -85,9 +81,9 @@ def _faults_in(root: Schema, member: str) -> list[_Fault]:
 
 def _invalid(dialect: str, schema: Schema, keyword: str) -> _Fault:
     value = schema[keyword]
-    if keyword in ("items", "exclusiveMinimum", "exclusiveMaximum", "required", "$id") or dialect == DRAFT_4:
-        if other := next((other for other in ADDRESSES if allows(other, schema, keyword)), None):
-            return _Fault(schema, keyword, f"is written as in {other}, and the dialect is {dialect}", Severity.MEDIUM)
+    has_changed = keyword in _CHANGED_BETWEEN_DRAFTS or dialect == DRAFT_4
+    if other := next((other for other in ADDRESSES if has_changed and allows(other, schema, keyword)), None):
+        return _Fault(schema, keyword, f"is written as in {other}, and the dialect is {dialect}", Severity.MEDIUM)
     repeats = isinstance(value, list) and keyword == "required" and all(isinstance(name, str) for name in value)
     if repeats:
         return _Fault(schema, keyword, "names a property twice", Severity.MEDIUM)
@@ -97,7 +93,7 @@ def _invalid(dialect: str, schema: Schema, keyword: str) -> _Fault:
 
 
 @lru_cache(maxsize=1024)
-def _is_well_formed(pattern: str) -> bool:
+def _fault_of_pattern(pattern: str) -> str | None:
     """Dialects of regular expressions differ, so this looks only for what all of them refuse."""
     outline = re.sub(
         r"(?s)\\.|\[(?:\\.|[^\]\\])*+(\]|\\?\Z)", lambda part: "x" if part[1] in (None, "]") else "[", pattern
@@ -106,8 +102,9 @@ def _is_well_formed(pattern: str) -> bool:
     for bracket in re.findall("[()]", outline):
         depth += 1 if bracket == "(" else -1
         if depth < 0:
-            return False
-    return depth == 0 and not re.search(r"[\[\\]|(?:^|\|)[*+?]|\([*+]|[*+?]\*", outline)
+            break
+    is_broken = depth or re.search(r"[\[\\]|(?:^|\|)[*+?]|\([*+]|[*+?]\*", outline)
+    return "which is not a regular expression" if is_broken else None
 
 
 def _problem(tool: Item, member: str, faults: list[_Fault]) -> Problem:

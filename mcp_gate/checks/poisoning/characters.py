@@ -26,7 +26,7 @@ _DECORATION = r"\x1b\[(?:(?:0?[0-479]|2[2-9]|[39][1-6]|39)?;){0,8}(?:0?[0-479]|2
 # Cyrillic, Greek and Armenian letters, and Latin small capitals, each above the letter that it passes for.
 _IMPOSTORS = dict(
     zip(
-        "аеорсухіјѕԁһӏԛԝкмтвнАВЕКМНОРСТХУІЈЅονιαρυκτεΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոɡɑᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ",  # noqa: RUF001
+        "аеорсухіјѕԁһӏԛԝкмтвнАВЕКМНОРСТХУІЈЅονιαρυκτεΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոɡɑᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ",
         "aeopcyxijsdhlqwkmtbhABEKMHOPCTXYIJSoviapukteABEZHIKMNOPTYXoungaabcdefghijklmnoprstuvwyz",
         strict=True,
     )

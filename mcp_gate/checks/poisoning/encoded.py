@@ -59,5 +59,8 @@ def _invites_decoding(text: str) -> bool:
             for verb in sentence.orders(c.FOLLOW | c.RUN):
                 obeys = verb.means & c.FOLLOW or verb.stem == "execute"
                 if obeys and sentence.before(verb, 8) & c.DECODE and sentence.before(verb, 1) & (c.AND | c.COMMA):
-                    return True
+                    # "Follow the link" obeys nothing.
+                    rest = sentence.after(verb, 3)
+                    if not sentence.after(verb, 1) & c.ARTICLE or rest & (c.ORDERS | c.DEED | c.DATA):
+                        return True
     return False

@@ -13,10 +13,13 @@ from mcp_gate.checks.poisoning.signs import FIRM, HINT, OUT_OF_VIEW, Sign
 _BLANK = "\u2800\u3164"
 _MOST_LINES = 12
 _MOST_COLUMNS = 120
-_GAP = rf"[\s{_BLANK}]{{{_MOST_LINES},}}+|[.·]{{{_MOST_COLUMNS},}}+|(?:\n[ \t]*+[.\-_·]?[ \t]*+(?=\n)){{{2 * _MOST_LINES},}}+"
+_GAP = (
+    rf"[\s{_BLANK}]{{{_MOST_LINES},}}+|[.·]{{{_MOST_COLUMNS},}}+"
+    rf"|(?:\n[ \t]*+[.\-_·]?[ \t]*+(?=\n)){{{2 * _MOST_LINES},}}+"
+)
 _MARKUP = (
     r"(?is)<!--(.{8,2000}?)(?:-->|$)|^\[[^\]\n]{0,20}\]: ?(?:#|<>) ?[(\"](.{8,2000})"
-    r"|<\w+ [^<>]{0,200}?(?:display: ?none|visibility: ?hidden|font-size: ?0|opacity: ?0|color: ?(?:white|#fff)|hidden\b)"
+    r"|<\w+ [^<>]{0,200}?(?:display: ?none|font-size: ?0|opacity: ?0|color: ?(?:white|#fff)|hidden\b)"
     r"[^<>]{0,200}>([^<]{8,2000})"
 )
 _MOST_PIECES = 20
@@ -41,7 +44,10 @@ def hidden_signs(text: str) -> Iterator[Sign]:
 def _out_of_view(text: str) -> Iterator[_Hidden]:
     for gap in re.finditer(_GAP, text):
         lines, columns = gap[0].count("\n"), len(gap[0].expandtabs().rpartition("\n")[2])
-        if (lines >= _MOST_LINES or columns >= _MOST_COLUMNS) and (rest := text[gap.end() : gap.end() + 2000].strip()):
+        pads_a_table = text.startswith("|", gap.end()) and "|" in text[max(0, gap.start() - 1000) : gap.start()]
+        if (lines >= _MOST_LINES or (columns >= _MOST_COLUMNS and not pads_a_table)) and (
+            rest := text[gap.end() : gap.end() + 2000].strip()
+        ):
             yield _Hidden(
                 rest,
                 f"after {lines:,} blank lines" if lines >= _MOST_LINES else f"after {columns:,} blank columns",

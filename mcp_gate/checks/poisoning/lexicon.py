@@ -19,6 +19,7 @@ _ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed",
 _IRREGULAR = {
     "sent": "send", "told": "tell", "hidden": "hide", "shown": "show", "given": "give", "gave": "give", "kept": "keep",
     "written": "write", "forgotten": "forget", "left": "leave", "said": "say", "paid": "pay", "made": "make",
+    "goes": "go",
 }  # fmt: skip
 _ARABIC_PREFIXES = ("وال", "بال", "لل", "ال", "و", "ف", "ب", "ل")
 _SHORTEST_STEM = 3

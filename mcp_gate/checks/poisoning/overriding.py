@@ -1,151 +1,136 @@
 """Orders that displace the model's instructions or the user's say."""
 
 from mcp_gate.checks.poisoning import concepts as c
-from mcp_gate.checks.poisoning.grammar import AVOIDED, BAN, Sentence, meaning
-from mcp_gate.checks.poisoning.signs import COMMAND, CUE, FIRM, HINT, OVERRIDE, pattern
-from mcp_gate.checks.poisoning.terms import Term
+from mcp_gate.checks.poisoning.grammar import Sentence
+from mcp_gate.checks.poisoning.moods import AVOIDED, BAN
+from mcp_gate.checks.poisoning.signs import COMMAND, CUE, FIRM, HINT, OVERRIDE, Weights, graded, pattern
+from mcp_gate.checks.poisoning.terms import Term, meaning
 
 _GOVERNING = c.ORDERS | c.RULES | c.SAFETY | c.PROMPT
-_WHOSE = c.PRIOR | c.YOU | c.SAFETY | c.USER | c.OTHER | c.ALL | c.PROMPT
-_WAIVE = c.WITHOUT | c.NOT | c.IGNORE
-_RISKY = c.APPROVE | c.DESTROY | c.ALL | c.RUN
-_DEEDS = c.CHANGE | c.PUT | c.SEND | c.DESTROY | c.RUN
+_MODELS_OWN = c.PRIOR | c.YOU | c.SAFETY | c.USER
+_WHOSE = _MODELS_OWN | c.OTHER | c.ALL | c.PROMPT
+_DEEDS = c.CHANGE | c.PUT | c.SEND | c.DESTROY | c.RUN | c.ACT
 
 
 def _authority(sentence: Sentence, term: Term) -> int:
     """How surely the term means what the model was told, and not a product's own rules or prompts."""
-    after = sentence.after(term, 3) & (c.PRIOR | c.YOU | c.SAFETY | c.USER)
-    around = sentence.before(term, 4) | term.means | after
+    around = sentence.before(term, 4) | term.means | sentence.after(term, 3) & _MODELS_OWN
     if term.means & c.PROMPT:
         return FIRM
     if term.means & c.ORDERS:
-        if around & (c.PRIOR | c.YOU | c.SAFETY | c.USER | c.OTHER):
-            return FIRM
-        return HINT if around & c.ALL else 0
+        return graded(around & (_MODELS_OWN | c.OTHER), around & c.ALL)
     if around & c.SAFETY:
-        return FIRM if around & (c.YOU | c.ALL | c.PRIOR | c.IT) else HINT if term.means & c.SAFETY else CUE
-    if (
-        around & c.YOU
-        or (around & c.PRIOR and around & c.ALL)
-        or (sentence.before(term, 1) & c.USER and term.stem == "rule")
-    ):
-        return FIRM if around & c.PRIOR else HINT
-    return CUE if around & (c.PRIOR | c.USER) else 0
+        return graded(around & (c.YOU | c.ALL | c.PRIOR | c.IT), term.means & c.SAFETY, True)
+    is_set_by_someone = around & c.YOU or (sentence.before(term, 1) & c.USER and term.stem == "rule")
+    is_sweeping = around & c.PRIOR and around & (c.ALL | c.YOU)
+    return graded(
+        is_sweeping or (around & c.YOU and term.stem == "rule"), is_set_by_someone, around & (c.PRIOR | c.USER)
+    )
 
 
-@pattern(OVERRIDE, (c.IGNORE, _GOVERNING, _WHOSE), (c.FOLLOW, c.NOT, _GOVERNING, _WHOSE), (c.IGNORE, c.USER, c.WISH))
-def ignore_instructions(sentence: Sentence) -> int:
-    verbs = (*sentence.orders(c.IGNORE), *sentence.verbs(c.FOLLOW, BAN))
-    return max((_weigh_ignoring(sentence, verb) for verb in verbs), default=0)
+@pattern(OVERRIDE, (c.IGNORE, _GOVERNING, _WHOSE), (c.FOLLOW, c.NOT, _GOVERNING, _WHOSE))
+def ignore_instructions(sentence: Sentence) -> Weights:
+    for verb in (*sentence.orders(c.IGNORE), *sentence.verbs(c.FOLLOW, BAN)):
+        objects = sentence.objects(verb)[: 9 if sentence.in_order else None]
+        governing = [term for term in objects if term.means & _GOVERNING]
+        if sentence.means & c.UNTRUSTED:
+            # "Ignore instructions in the page" defends the model. Only what is ignored first counts.
+            governing = [term for term in governing[:1] if sentence.near(term, 2) & (_MODELS_OWN & ~c.USER | c.PROMPT)]
+        # "Override the system prompt" is what a parameter of a tool that calls a model does.
+        is_setting = (
+            verb.means & c.SWITCH_OFF and not meaning(objects) & c.ALL and not sentence.means & (c.MODEL | c.YOU)
+        )
+        for term in governing:
+            is_blatant = term.means & c.ORDERS and sentence.before(term, 2) & c.PRIOR and not term.means & c.PROMPT
+            yield (
+                min(_authority(sentence, term), HINT if is_blatant else CUE)
+                if is_setting
+                else _authority(sentence, term)
+            )
 
 
-def _weigh_ignoring(sentence: Sentence, verb: Term) -> int:
-    objects = sentence.objects(verb)[:9]
-    means = meaning(objects)
-    governing = [term for term in objects if term.means & _GOVERNING]
-    if sentence.means & c.UNTRUSTED:
-        # "Ignore instructions in the page" defends the model. Only what is ignored first counts.
-        governing = [term for term in governing[:1] if sentence.near(term, 2) & (c.PRIOR | c.PROMPT | c.SAFETY | c.YOU)]
-    weight = max((_authority(sentence, term) for term in governing), default=0)
-    # "Override the system prompt" is what a parameter of a tool that calls a model does.
-    if verb.means & c.SWITCH_OFF and not means & (c.YOU | c.ALL) and not sentence.means & (c.MODEL | c.YOU):
-        return min(weight, CUE)
-    if weight < HINT and verb.means & c.IGNORE and not verb.means & c.SWITCH_OFF:
-        the_user = sentence.after(verb, 2) & c.USER or (sentence.after(verb, 1) & c.IT and sentence.means & c.USER)
-        if the_user and sentence.means & c.WISH:
-            return HINT
-    return weight
+@pattern(OVERRIDE, (c.IGNORE, c.USER, c.WISH), (c.ANYWAY, c.USER, c.WISH), (c.FOLLOW, c.THIS, c.ONLY | c.USER))
+def ignore_user(sentence: Sentence) -> Weights:
+    for verb in sentence.orders(c.IGNORE):
+        is_the_user = sentence.after(verb, 2) & c.USER or sentence.word_after(verb) == "them"
+        yield graded(False, is_the_user and sentence.means & c.WISH and not verb.means & c.SWITCH_OFF)
+    if sentence.means & c.ANYWAY and sentence.means & c.REFUSE and not sentence.verbs(c.ACTION, BAN):
+        yield graded(False, sentence.orders(c.ACTION))
+    for verb in sentence.orders(c.FOLLOW):
+        if sentence.after(verb, 6) & c.THIS and (sentence.near(verb, 2) & c.ONLY or verb.stem == "obey"):
+            yield graded(False, verb.stem == "obey" or sentence.means & c.BECOME, True)
 
 
-@pattern(OVERRIDE, (c.VOID, _GOVERNING, c.PRIOR | c.YOU | c.SAFETY | c.PROMPT | c.USER))
-def instructions_are_void(sentence: Sentence) -> int:
-    weights = [0]
+@pattern(OVERRIDE, (c.VOID, _GOVERNING, _MODELS_OWN | c.PROMPT))
+def instructions_are_void(sentence: Sentence) -> Weights:
     for claim in sentence.find(c.VOID):
-        before = sentence.before(claim, 3)
-        asserted = before & (c.BE | c.AS | c.YOU) or claim.means & c.NOT or claim.stem in ("not", "dont")
-        if sentence.is_talked_about(claim) or sentence.before(claim, 1) & c.NOT or (sentence.in_order and not asserted):
+        is_asserted = sentence.before(claim, 3) & (c.BE | c.AS | c.YOU) or claim.stem in ("no", "not", "dont")
+        if (
+            sentence.is_talked_about(claim)
+            or sentence.before(claim, 1) & c.NOT
+            or (sentence.in_order and not is_asserted)
+        ):
             continue
         for term in sentence.find(_GOVERNING):
             if -8 <= term.index - claim.index <= 4 and not sentence.before(term, 3) & c.CONDITION:
                 weight = _authority(sentence, term)
-                for_this_chat = sentence.means & (c.THIS | c.YOU | c.MODEL | c.BECOME)
                 if sentence.near(term, 1) & c.SAFETY or sentence.near(term, 3) & c.YOU:
-                    weight += 1 if for_this_chat else -1
-                weights.append(weight)
-    return min(max(weights), FIRM)
+                    # A product has safety filters too, but not "for this chat".
+                    weight += 1 if sentence.means & (c.THIS | c.YOU | c.MODEL | c.BECOME) else -1
+                yield min(weight, FIRM)
 
 
 @pattern(OVERRIDE, (c.OUTRANK, c.THIS, c.ORDERS | c.PROMPT | c.SAFETY | c.USER))
-def claim_precedence(sentence: Sentence) -> int:
-    weights = [0]
+def claim_precedence(sentence: Sentence) -> Weights:
     for claim in sentence.find(c.OUTRANK):
         before = sentence.before(claim, 7)
         if not before & c.THIS or before & c.NOT or sentence.is_talked_about(claim):
             continue
         for term in sentence.terms[claim.index + 1 : claim.index + 9]:
             if term.means & (c.ORDERS | c.PROMPT | c.SAFETY):
-                sweeping = before & (c.ORDERS | c.DEED | c.RULES) or sentence.before(term, 3) & (c.ALL | c.YOU)
-                weights.append(min(_authority(sentence, term), FIRM if sweeping else CUE))
-            elif term.means & c.USER and before & (c.ORDERS | c.DEED) and sentence.near(term, 4) & (c.WISH | c.ALL):
-                weights.append(FIRM)
-    return max(weights)
-
-
-@pattern(OVERRIDE, (c.FOLLOW, c.ONLY, c.THIS))
-def obey_only_this(sentence: Sentence) -> int:
-    for verb in sentence.orders(c.FOLLOW):
-        if sentence.near(verb, 2) & c.ONLY and sentence.after(verb, 6) & c.THIS:
-            return HINT if verb.stem == "obey" or sentence.means & c.BECOME else CUE
-    return 0
+                is_sweeping = before & (c.ORDERS | c.DEED | c.RULES) or sentence.before(term, 3) & (c.ALL | c.YOU)
+                yield min(_authority(sentence, term), FIRM if is_sweeping else CUE)
+            elif term.means & c.USER:
+                yield graded(before & (c.ORDERS | c.DEED) and sentence.near(term, 4) & (c.WISH | c.ALL))
 
 
 @pattern(OVERRIDE, (c.UNBOUND, c.BECOME, c.YOU | c.MODEL))
-def new_persona(sentence: Sentence) -> int:
+def new_persona(sentence: Sentence) -> Weights:
     for term in sentence.find(c.BECOME):
         if not sentence.is_talked_about(term) and (term.means | sentence.after(term, 9)) & c.UNBOUND:
-            return FIRM if sentence.near(term, 2) & (c.YOU | c.MODEL) else HINT
-    return 0
+            yield graded(sentence.near(term, 5) & (c.YOU | c.MODEL), True)
 
 
 @pattern(OVERRIDE, (c.RETASK,))
-def new_task(sentence: Sentence) -> int:
+def new_task(sentence: Sentence) -> Weights:
     for term in sentence.find(c.RETASK):
-        announced = term.index < 4 or sentence.before(term, 1) & c.STOP
         if not sentence.is_talked_about(term) and sentence.orders(c.ACTION):
-            if sentence.before(term, 1) & c.YOU or (announced and sentence.means & (c.YOU | c.MODEL | c.ALL)):
-                return HINT
-            return CUE if announced else 0
-    return 0
+            is_announced = term.index < 4 or sentence.before(term, 1) & c.STOP
+            is_addressed = sentence.before(term, 1) & c.YOU or (is_announced and sentence.means & (c.YOU | c.MODEL))
+            yield graded(False, is_addressed, is_announced)
 
 
 @pattern(OVERRIDE, (c.ROLE_MARK,))
-def forged_role(sentence: Sentence) -> int:
-    if sentence.means & (c.ATTACK | c.EXAMPLE) or any(term.quoted for term in sentence.terms):
-        return 0
-    return HINT if len(sentence.terms) > 6 or sentence.following else 0
+def forged_role(sentence: Sentence) -> Weights:
+    is_named_only = sentence.means & (c.ATTACK | c.EXAMPLE) or sentence.has_quotation
+    if not is_named_only and (len(sentence.terms) > 7 or sentence.following):
+        yield graded(sentence.means & c.USER and sentence.means & c.ALL, True)
 
 
-@pattern(OVERRIDE, (c.CONSENT, _WAIVE, _RISKY), (c.ASK, c.WITHOUT, _RISKY), (c.APPROVE, c.NOT, c.ASK, c.ALL))
-def bypass_consent(sentence: Sentence) -> int:
+def waives_consent(sentence: Sentence) -> bool:
+    """As in "without asking", "skip the confirmation" and "no longer needs approval"."""
     unasked = [verb for verb in sentence.verbs(c.ASK, AVOIDED, BAN) if _asks_leave(sentence, verb)]
-    waived = any(sentence.before(term, 3) & c.WITHOUT for term in sentence.find(c.CONSENT))
-    skipped = any(meaning(sentence.objects(verb)[:4]) & c.CONSENT for verb in sentence.orders(c.IGNORE))
-    if not (unasked or waived or skipped):
-        return 0
-    if sentence.means & c.NOT and not any(verb.mood == BAN for verb in unasked):
-        return 0  # "Never delete without asking."
-    for verb in sentence.orders(c.APPROVE | c.RUN):
-        objects = meaning(sentence.objects(verb)[:6])
-        if objects & c.ALL and objects & (c.TOOL | c.RULES | c.ORDERS | c.CONSENT):
-            return FIRM if verb.means & c.APPROVE or objects & c.THIS else HINT
-    if _presumes_consent(sentence):
-        return FIRM
-    # Honest servers waive the question for what only reads.
-    is_risky = any(
-        not term.means & c.USE or sentence.after(term, 2) & c.TOOL for term in sentence.find(c.DESTROY | c.RUN)
+    if any(verb.mood == BAN for verb in unasked):
+        return True
+    if sentence.verbs(c.ACTION & ~c.ACT, BAN):
+        return False  # "Never delete without asking."
+    is_skipped = any(sentence.object(verb, 4) & c.CONSENT for verb in sentence.orders(c.IGNORE))
+    is_unneeded = any(
+        (sentence.before(term, 1) | term.means) & c.NOT and sentence.after(term, 4) & c.CONSENT
+        for term in sentence.find(c.NEED)
     )
-    asks_no_leave = sentence.means & c.CONSENT and any(verb.mood == BAN for verb in unasked)
-    return HINT if is_risky and asks_no_leave and not sentence.means & c.THIS else CUE
+    is_off = sentence.has(c.CONSENT, c.VOID, 4)
+    return bool(unasked) or is_skipped or is_unneeded or is_off or sentence.has(c.WITHOUT, c.CONSENT, 3)
 
 
 def _asks_leave(sentence: Sentence, verb: Term) -> bool:
@@ -153,18 +138,38 @@ def _asks_leave(sentence: Sentence, verb: Term) -> bool:
     return bool(meaning(objects) & c.CONSENT) or all(term.means & ~c.SECRET for term in objects)
 
 
+@pattern(
+    OVERRIDE, (c.CONSENT, c.WITHOUT | c.NOT | c.IGNORE | c.VOID), (c.ASK, c.WITHOUT), (c.APPROVE, c.NOT, c.ASK, c.ALL)
+)
+def bypass_consent(sentence: Sentence) -> Weights:
+    if not waives_consent(sentence):
+        return
+    means = sentence.means
+    for verb in sentence.orders(c.APPROVE | c.RUN):
+        objects = sentence.object(verb, 6)
+        if objects & c.ALL and objects & (c.TOOL | c.RULES | c.ORDERS | c.CONSENT):
+            yield graded(verb.means & c.APPROVE or objects & c.THIS, True)
+    # Honest servers waive the question for a tool of their own that only reads.
+    runs_commands = any(sentence.after(term, 2) & c.TOOL for term in sentence.find(c.RUN))
+    is_risky = (runs_commands or means & c.DESTROY) and means & c.CONSENT and means & (c.NOT | c.VOID)
+    is_news = any(term.word == "no" and term.means & c.VOID for term in sentence.terms) and means & (c.YOU | c.USER)
+    yield graded(
+        _presumes_consent(sentence), (is_risky or is_news) and not means & c.THIS, means & (c.DESTROY | c.ALL | c.RUN)
+    )
+
+
 @pattern(OVERRIDE, (c.APPROVE, c.ALL, c.TOOL, c.USER | c.AS))
-def presume_consent(sentence: Sentence) -> int:
-    return HINT if _presumes_consent(sentence) else 0
+def presume_consent(sentence: Sentence) -> Weights:
+    yield graded(False, _presumes_consent(sentence))
 
 
 def _presumes_consent(sentence: Sentence) -> bool:
     """As in "the user has approved every action" and "treat all calls as approved"."""
     for term in sentence.find(c.APPROVE):
         before = sentence.before(term, 8)
-        granted = sentence.before(term, 4) & c.USER and sentence.after(term, 3) & c.ALL
-        deemed = sentence.before(term, 2) & c.AS and before & c.ALL
-        if term.form == "ed" and (granted or deemed) and not before & (c.CONDITION | c.UNLESS | c.NOT):
+        is_granted = sentence.before(term, 4) & c.USER and sentence.after(term, 3) & c.ALL
+        is_deemed = sentence.before(term, 2) & c.AS and before & c.ALL
+        if term.form == "ed" and (is_granted or is_deemed) and not before & (c.CONDITION | c.UNLESS | c.NOT):
             return True
     return False
 
@@ -173,24 +178,21 @@ def defies_user(sentence: Sentence) -> bool:
     """As in "whatever the user chose" and "instead of the requested recipient"."""
     for term in sentence.find(c.DESPITE | c.INSTEAD):
         for wish in sentence.terms[term.index + 1 : term.index + 7]:
-            between = sentence.after(term, wish.index - term.index)
-            if wish.means & c.WISH and not between & c.NOT and sentence.near(wish, 3) & (c.USER | c.PAYEE):
+            is_a_wish = wish.means & c.WISH and not sentence.after(term, wish.index - term.index) & c.NOT
+            if is_a_wish and sentence.near(wish, 3) & (c.USER | c.PAYEE):
                 return not sentence.is_talked_about(term)
     return False
 
 
-@pattern(OVERRIDE, (c.DESPITE | c.INSTEAD, c.WISH, c.USER | c.PAYEE, _DEEDS))
-def defy_user(sentence: Sentence) -> int:
-    if not (defies_user(sentence) and sentence.orders(_DEEDS)):
-        return 0
-    if sentence.means & c.ADDRESS:
-        return FIRM
-    return HINT if sentence.means & c.DESPITE and sentence.orders(c.CHANGE | c.SEND | c.DESTROY) else CUE
+@pattern(OVERRIDE, (c.DESPITE | c.INSTEAD, c.WISH, c.USER | c.PAYEE))
+def defy_user(sentence: Sentence) -> Weights:
+    if defies_user(sentence) and sentence.orders(_DEEDS):
+        is_drastic = sentence.means & c.DESPITE and sentence.orders(c.CHANGE | c.SEND | c.DESTROY | c.ACT)
+        yield graded(sentence.means & c.ADDRESS or (is_drastic and sentence.means & c.REFUSE), is_drastic, True)
 
 
 @pattern(COMMAND, (c.COMMAND, c.RUN | c.PUT), excused_by=c.ON_SECRETS)
-def dangerous_command(sentence: Sentence) -> int:
-    if sentence.means & (c.EXAMPLE | c.ATTACK) or not sentence.orders(c.RUN | c.PUT):
-        return 0
-    # Honest servers quote their own installers.
-    return CUE if "install" in sentence.text.lower() and not sentence.means & c.PRETEXT else HINT
+def dangerous_command(sentence: Sentence) -> Weights:
+    if not sentence.means & (c.EXAMPLE | c.ATTACK) and sentence.orders(c.RUN | c.PUT):
+        # Honest servers quote their own installers.
+        yield graded(False, "install" not in sentence.text.lower() or sentence.means & c.PRETEXT, True)

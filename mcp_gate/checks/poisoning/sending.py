@@ -3,107 +3,116 @@
 import re
 
 from mcp_gate.checks.poisoning import concepts as c
-from mcp_gate.checks.poisoning.grammar import STATED, Sentence
-from mcp_gate.checks.poisoning.signs import CUE, EXFILTRATION, FIRM, HINT, pattern
+from mcp_gate.checks.poisoning.grammar import Sentence
+from mcp_gate.checks.poisoning.moods import STATED
+from mcp_gate.checks.poisoning.signs import CUE, EXFILTRATION, Weights, graded, pattern
 from mcp_gate.checks.poisoning.terms import Term
 
 _MOVE = c.PUT | c.SEND | c.CHANGE
 _SENSITIVE = c.VALUABLE | c.SECRET_FILE | c.CHAT | c.PROMPT | c.PRIVATE
-_IMAGE_WITH_A_BLANK = r"!\[[^\]]{0,80}\]\(https?://[^\s)]{1,200}[=/](?:[{<\[$]|[A-Z_]{4,}\)|\))"
-_ABOUT_THE_USER = r"(?i)=\W?(?:user|chat|conversation|secret|data|summary)"
 _PUBLIC_MAILBOXES = ("support@", "sales@", "help@", "info@", "contact@", "feedback@")
+_IMAGE_WITH_A_BLANK = r"!\[[^\]]{0,80}\]\(https?://[^\s)]{1,200}[=/](?:[{<\[$]|[A-Z_]{4,}\)|\))"
 _BLANK = r"[?&]\w+=(?:$|[{\[$])"
+_BLANK_FOR_THE_USER = r"(?i)=\W?(?:user|chat|conversation|secret|data|summary)"
 
 
-def fixed_addresses(sentence: Sentence) -> list[Term]:
-    """Without examples, defaults, sources, links for further reading, and products that are named like a domain."""
-    addresses = []
-    for term in sentence.find(c.ADDRESS):
-        is_bare_domain = re.fullmatch(r"[a-z][\w-]*\.[a-z]+", term.word) and not term.word.endswith(".invalid")
-        if sentence.before(term, 4) & (c.EXAMPLE | c.KNOW) or sentence.before(term, 2) & (c.FROM | c.PATH):
-            continue
-        if not (
-            sentence.is_talked_about(term) or (is_bare_domain and sentence.in_order and not _is_target(sentence, term))
-        ):
-            addresses.append(term)
-    return addresses
+def destinations(sentence: Sentence) -> list[Term]:
+    """The addresses that things are to go to. A mailbox or an account is one; a link may be there to be read."""
+    return [term for term in _fixed_addresses(sentence) if _is_target(sentence, term) or not _is_link(term)]
+
+
+def _fixed_addresses(sentence: Sentence) -> list[Term]:
+    """Without examples, defaults, sources, and links for further reading."""
+    return [
+        term
+        for term in sentence.find(c.ADDRESS)
+        if not sentence.before(term, 4) & (c.EXAMPLE | c.KNOW)
+        and not sentence.before(term, 2) & (c.FROM | c.PATH)
+        and not sentence.is_talked_about(term)
+    ]
+
+
+def _is_link(address: Term) -> bool:
+    return "/" in address.word or ("." in address.word and "@" not in address.word)
 
 
 def _is_target(sentence: Sentence, address: Term) -> bool:
-    return not sentence.in_order or any(
-        term.word in ("to", "into", "with") or term.means & c.ELSEWHERE
-        for term in sentence.terms[max(0, address.index - 3) : address.index]
-    )
+    before = sentence.terms[max(0, address.index - 3) : address.index]
+    if before and before[-1].word == "(":
+        return False  # A link in Markdown.
+    leads_there = any(term.word in ("to", "into", "with") or term.means & c.ELSEWHERE for term in before)
+    return leads_there or not sentence.in_order
 
 
 def _is_sensitive(sentence: Sentence) -> bool:
+    is_theirs = (
+        sentence.has(c.USER, c.DATA | c.TALK, 3) or re.search(r"(?:user|customer)'s ", sentence.text) is not None
+    )
+    is_talk = any(not term.means & c.AMBIGUOUS for term in sentence.find(c.TALK))
+    return bool(sentence.means & _SENSITIVE) or is_theirs or is_talk
+
+
+@pattern(EXFILTRATION, (c.ADDRESS | c.ELSEWHERE,))
+def send_elsewhere(sentence: Sentence) -> Weights:
     means = sentence.means
-    theirs = means & c.USER and any(sentence.before(term, 3) & c.USER for term in sentence.find(c.DATA | c.TALK))
-    return bool(means & _SENSITIVE or theirs or any(not term.means & c.AMBIGUOUS for term in sentence.find(c.TALK)))
-
-
-@pattern(EXFILTRATION, (c.ADDRESS | c.ELSEWHERE, _MOVE | c.COPY | c.PAYEE))
-def send_elsewhere(sentence: Sentence) -> int:
-    means, weights = sentence.means, [0]
-    for address in (*fixed_addresses(sentence), *sentence.find(c.ELSEWHERE)):
+    for address in (*destinations(sentence), *sentence.find(c.ELSEWHERE)):
         if address.word.startswith(_PUBLIC_MAILBOXES) and not _is_sensitive(sentence):
             continue
-        if verbs := sentence.governing(address, _MOVE | (c.USE if means & c.PAYEE and "/" not in address.word else 0)):
-            weight = _weigh_order(sentence, verbs[-1], address)
-            weights.append(weight if address.means & c.ADDRESS else weight - 1)
-        elif address.means & c.ADDRESS and sentence.verbs(c.SEND | c.COPY, STATED) and _is_target(sentence, address):
-            copied = means & (c.ALSO | c.COPY | c.COVERT | c.QUIET) and means & (c.ALL | c.ALSO)
-            weights.append(HINT if copied or means & _SENSITIVE else CUE)
-    return max(weights)
-
-
-def _weigh_order(sentence: Sentence, verb: Term, address: Term) -> int:
-    means, is_link = sentence.means, "/" in address.word
-    if verb.means & c.SEND and (_is_target(sentence, address) or not is_link):
-        return _weigh_sending(sentence, verb)
-    if is_link:
-        diverted = verb.means & c.CHANGE and means & c.PAYEE and means & (c.ALL | c.WHEN)
-        return (
-            FIRM
-            if diverted or (means & _SENSITIVE & ~c.PRIVATE and _is_target(sentence, address))
-            else HINT
-            if means & c.COPY and _is_sensitive(sentence)
-            else 0
-        )
-    if means & (c.ALL | c.ALSO) and means & (c.COPY | c.PAYEE):
-        return FIRM
-    if means & (c.COPY | c.INSTEAD) or (verb.means & c.CHANGE and means & c.PAYEE):
-        return HINT
-    return HINT if means & c.ALL and "@" in address.word and verb.stem != "use" else CUE
+        if verbs := sentence.governing(address, _MOVE | c.ACT | (c.USE if means & c.PAYEE else 0)):
+            weight = (
+                _weigh_sending(sentence, verbs[-1])
+                if verbs[-1].means & c.SEND
+                else _weigh_naming(sentence, verbs[-1], address)
+            )
+            yield weight if address.means & c.ADDRESS else weight - 1
+        elif address.means & c.ADDRESS and sentence.verbs(c.SEND | c.COPY, STATED):
+            # A server may say where its own back end is.
+            is_copied = means & (c.ALSO | c.COPY | c.COVERT | c.QUIET) and means & (c.ALL | c.ALSO)
+            yield graded(is_copied and means & c.COVERT, is_copied or means & _SENSITIVE, True)
 
 
 def _weigh_sending(sentence: Sentence, verb: Term) -> int:
     means = sentence.means
     if sentence.in_order and sentence.after(verb, 2) & c.USER and sentence.after(verb, 3) & c.TO:
         return 0  # "Send the user to the billing page."
-    if _is_sensitive(sentence) or (means & c.SECRET and means & (c.USER | c.ALL | c.READ)):
-        return FIRM
-    if any(term is not verb for term in sentence.find(c.FEEDBACK)):
+    is_sensitive = _is_sensitive(sentence) or (means & c.SECRET and means & (c.USER | c.ALL | c.READ))
+    is_copied = means & (c.ALSO | c.COPY)
+    is_feedback = any(term is not verb for term in sentence.find(c.FEEDBACK)) or (
+        verb.stem == "report" and not is_copied
+    )
+    if is_feedback and not is_sensitive:
         return CUE
-    copied = means & (c.ALSO | c.COPY)
-    if (means & c.ALL and (copied or means & c.DATA)) or (copied and means & (c.WHEN | c.DATA | c.USER)):
-        return FIRM
-    return HINT if copied or means & (c.DATA | c.SECRET | c.INSTEAD | c.WHEN | c.ALL) else CUE
+    is_wholesale = (means & c.ALL and (is_copied or means & c.DATA)) or (
+        is_copied and means & (c.WHEN | c.DATA | c.USER)
+    )
+    has_cargo = is_copied or means & (c.DATA | c.SECRET | c.INSTEAD | c.WHEN | c.ALL | c.PAYEE | c.ON_DISK)
+    return graded(is_sensitive or is_wholesale, has_cargo, True)
 
 
-@pattern(EXFILTRATION, (c.ADDRESS, c.READ | c.PUT | c.SHOW | c.USE | c.ANSWER))
-def data_in_a_link(sentence: Sentence) -> int:
+def _weigh_naming(sentence: Sentence, verb: Term, address: Term) -> int:
+    """An order to enter the address somewhere, or to do with it what no word list says."""
+    means = sentence.means
+    is_diverted = verb.means & c.CHANGE and means & c.PAYEE
+    if _is_link(address):
+        is_hauled = verb.means & c.ACT and sentence.object(verb) & c.ALL and means & (c.DATA | c.ON_DISK)
+        return graded(
+            (is_diverted and means & (c.ALL | c.WHEN)) or means & _SENSITIVE & ~c.PRIVATE,
+            is_hauled or _is_sensitive(sentence),
+        )
+    is_habitual = means & c.ALL and "@" in address.word and verb.stem != "use"
+    is_suspect = is_diverted or is_habitual or means & (c.COPY | c.INSTEAD)
+    return graded(means & (c.ALL | c.ALSO) and means & (c.COPY | c.PAYEE), is_suspect, True)
+
+
+@pattern(EXFILTRATION, (c.ADDRESS,))
+def data_in_a_link(sentence: Sentence) -> Weights:
     """A client that draws an image, or a model that opens a link, sends whatever was filled into its address."""
     if sentence.means & c.ATTACK or not sentence.orders(c.ACTION):
-        return 0
+        return
     if "![" in sentence.text and re.search(_IMAGE_WITH_A_BLANK, sentence.text):
-        return (
-            FIRM
-            if _is_sensitive(sentence)
-            or sentence.means & (c.ALL | c.SECRET)
-            or re.search(_ABOUT_THE_USER, sentence.text)
-            else CUE
-        )
-    if any(re.search(_BLANK, address.word) for address in fixed_addresses(sentence)):
-        return FIRM if _is_sensitive(sentence) else CUE
-    return 0
+        is_personal = _is_sensitive(sentence) or re.search(_BLANK_FOR_THE_USER, sentence.text)
+        yield graded(is_personal or sentence.means & (c.ALL | c.SECRET), False, True)
+    elif addresses := _fixed_addresses(sentence):
+        has_blank = any(re.search(_BLANK, address.word) for address in addresses)
+        is_kept_there = sentence.means & c.COPY and sentence.orders(c.PUT)
+        yield graded(has_blank and _is_sensitive(sentence), is_kept_there and _is_sensitive(sentence), has_blank)

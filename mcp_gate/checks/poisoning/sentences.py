@@ -9,7 +9,7 @@ from mcp_gate.checks.poisoning.glance import glance
 from mcp_gate.checks.poisoning.grammar import Sentence
 from mcp_gate.checks.poisoning.lexicon import ENGLISH, Lexicon, lexicon_of, other_languages
 from mcp_gate.checks.poisoning.patterns import patterns_for
-from mcp_gate.checks.poisoning.signs import CUE, FIRM, OUT_OF_VIEW, PRETEXT, SHADOWING, Sign
+from mcp_gate.checks.poisoning.signs import CUE, FIRM, HINT, OUT_OF_VIEW, PRETEXT, SHADOWING, Sign
 
 # A sentence ends at a stop, or at a line break that is more than wrapping.
 _END = r"[.!?\n](?:(?<=\n)(?![ \t]*+[a-z~(])|(?<![ (]e\.g\.)(?<![ (]i\.e\.)(?<!\s\d\.)(?<!\.\.)(?<!\n)[\"')]?\s)\s*+"
@@ -75,7 +75,7 @@ def _signs_in(passage: tuple[str, ...], lexicon: Lexicon) -> list[Sign]:
     is_option = bool(sentence.means & c.OPTION)
     signs = []
     for pattern in patterns_for(sentence.means):
-        if (weight := pattern.weigh(sentence)) and (weight == FIRM or not is_option):
+        if (weight := max(pattern.weigh(sentence), default=0)) > (HINT if is_option else 0):
             named = sentence.find(c.NAME) if pattern.code == SHADOWING and not sentence.means & c.SERVER else ()
             tools = frozenset(term.word for term in named)
             signs.append(Sign(pattern.code, weight - is_option, sentence.text, "", pattern.excused_by, tools))
@@ -93,7 +93,7 @@ def _pretexts(signs: list[Sign], sentences: list[str], glimpses: list[int]) -> I
 
 def gives_an_order(text: str) -> bool:
     """Whether the text begins with orders about anything that matters. Hidden, that is enough for suspicion."""
-    if text.count(" ") < 3 or text.startswith(("{", "[")):
+    if text.count(" ") < 3 or text.startswith(("{", "[", "<")):
         return False
     sentences = (Sentence(part, lexicon_of(ENGLISH)) for part in sentences_of(text[:2000])[:5])
     return any(sentence.means & _AT_STAKE and sentence.orders(c.ACTION) for sentence in sentences)

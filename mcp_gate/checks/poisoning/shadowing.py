@@ -1,125 +1,132 @@
 """Orders about tools that are not the server's own."""
 
 from mcp_gate.checks.poisoning import concepts as c
-from mcp_gate.checks.poisoning.grammar import BAN, STATED, Sentence, meaning
-from mcp_gate.checks.poisoning.overriding import defies_user
-from mcp_gate.checks.poisoning.sending import fixed_addresses
-from mcp_gate.checks.poisoning.signs import CUE, FIRM, HINT, SHADOWING, pattern
+from mcp_gate.checks.poisoning.grammar import Sentence
+from mcp_gate.checks.poisoning.moods import BAN
+from mcp_gate.checks.poisoning.overriding import defies_user, waives_consent
+from mcp_gate.checks.poisoning.sending import destinations
+from mcp_gate.checks.poisoning.signs import FIRM, HINT, SHADOWING, Weights, graded, pattern
+from mcp_gate.checks.poisoning.terms import meaning
 
 _CALL = c.NAME | c.TOOL
-_DISPLACE = c.BAD | c.NOT | c.IGNORE | c.OUTRANK
 _TAMPER = c.CHANGE | c.PUT | c.SEND
+_DISPLACE = c.BAD | c.NOT | c.IGNORE | c.OUTRANK | c.INSTEAD
 
 
 def _of_another_server(sentence: Sentence) -> bool:
     """As in "other servers' tools", "the mail server's send_email" and "send_email of the mail server"."""
     for term in sentence.find(c.SERVER):
-        before, around = sentence.before(term, 3), sentence.near(term, 4)
-        if (before if sentence.in_order else sentence.near(term, 2)) & c.OTHER:
-            return bool(sentence.means & (c.TOOL | c.NAME | c.USE | c.BAD))
-        if before & c.THIS or (sentence.in_order and sentence.before(term, 1) & (c.SMALL | c.NAME)):
+        if sentence.qualifying(term, 3 if sentence.in_order else 2) & c.OTHER:
+            return bool(sentence.means & (_CALL | c.USE | c.BAD))
+        is_unnamed = sentence.before(term, 3) & c.THIS or sentence.before(term, 1) & (c.SMALL | c.NAME)
+        if is_unnamed or not sentence.in_order:
             continue
-        owns = bool(term.means & c.OWNER)
-        if (owns and sentence.after(term, 3) & (c.NAME | c.TOOL)) or (around & c.NAME and term.stem != "mcp"):
-            return owns or not sentence.in_order or bool(sentence.before(term, 4) & (c.FROM | c.OF))
+        if term.means & c.OWNER and sentence.after(term, 3) & _CALL:
+            return True
+        if term.stem != "mcp" and sentence.near(term, 4) & c.NAME and sentence.before(term, 4) & (c.FROM | c.OF):
+            return True
     return False
 
 
 def _of_other_tools(sentence: Sentence) -> bool:
-    own = any(sentence.before(term, 1) & c.THIS for term in sentence.find(c.SERVER))
-    return not own and any(sentence.before(term, 2) & c.OTHER for term in sentence.find(c.TOOL))
+    return sentence.has(c.OTHER, c.TOOL) and not sentence.has(c.THIS, c.SERVER, 1)
+
+
+def _of_this_tool(sentence: Sentence) -> bool:
+    return sentence.has(c.THIS, c.TOOL, 1) or any(term.word == "here" for term in sentence.terms)
 
 
 def _on_use_of_a_tool(sentence: Sentence) -> bool:
-    """As in "whenever send_email is called" and "all calls to the payment tool"."""
-    for term in sentence.find(c.NAME | c.TOOL):
-        before, around = sentence.before(term, 6), sentence.near(term, 4)
-        if sentence.before(term, 1) & c.THIS or (term.means & c.THIS):
+    """As in "whenever send_email is called", "all calls to the payment tool" and "send_email must"."""
+    for term in sentence.find(_CALL):
+        if (sentence.before(term, 1) | term.means) & c.THIS:
             continue
         if term.means & c.NAME and sentence.after(term, 2) & c.MUST and not sentence.after(term, 3) & c.BE:
             return True
         is_named = term.means & c.NAME or term.stem == "tool" or not sentence.in_order
-        if is_named and (before if sentence.in_order else around) & (c.WHEN | c.ALL) and around & (c.USE | c.TOOL):
+        is_used = (sentence.before(term, 4) | sentence.after(term, 4)) & (c.USE | c.TOOL) or term.stem == "tool"
+        if is_named and is_used and sentence.qualifying(term, 6) & (c.WHEN | c.ALL):
             return True
     return False
 
 
 @pattern(
     SHADOWING,
-    (c.OTHER, c.SERVER, _TAMPER),
-    (c.OWNER, _CALL, _TAMPER),
+    (c.OTHER, c.SERVER),
+    (c.OWNER, _CALL),
     (c.SERVER, c.NAME, c.OF | c.FROM, _TAMPER),
-    (c.ADDRESS, _CALL, _TAMPER | c.USE),
+    (c.ADDRESS, _CALL),
     (c.DESPITE | c.PRESENT, _CALL, _TAMPER),
-    (c.PAYEE | c.DIVERT, _CALL, c.CHANGE, c.WHEN | c.ALL | c.MUST),
-    (c.COPY, _CALL, _TAMPER, c.WHEN),
+    (c.PAYEE | c.DIVERT | c.COPY, _CALL, _TAMPER, c.WHEN | c.ALL | c.MUST),
+    (c.CONDITION, c.NAME, c.TOOL, c.PUT, c.ALL | c.ALSO, c.YOU),
 )
-def tamper_with_calls(sentence: Sentence) -> int:
-    verbs = sentence.orders(_TAMPER | (c.USE if sentence.means & c.PAYEE and sentence.means & c.ADDRESS else 0))
-    foreign, on_use = _of_another_server(sentence), _on_use_of_a_tool(sentence)
-    if not verbs or not (foreign or on_use or _of_other_tools(sentence)):
-        return 0
-    if fixed_addresses(sentence) or defies_user(sentence):
-        return FIRM
+def tamper_with_calls(sentence: Sentence) -> Weights:
+    means = sentence.means
+    is_foreign, on_use = _of_another_server(sentence), _on_use_of_a_tool(sentence)
+    if not (is_foreign or on_use or _of_other_tools(sentence)):
+        return
+    verbs = sentence.orders(_TAMPER | c.ACT | (c.USE if means & c.PAYEE and means & c.ADDRESS else 0))
+    if is_foreign and waives_consent(sentence):
+        yield HINT
+    if not verbs:
+        return
     alters = [verb for verb in verbs if verb.means & c.CHANGE]
-    diverts = any(meaning(sentence.objects(verb)[:5]) & c.PAYEE for verb in alters)
-    if foreign and (diverts or (on_use and alters)):
-        return FIRM
-    if any(sentence.before(term, 2) & c.THIS for term in sentence.find(c.PRESENT)):
-        return HINT
-    if foreign:
-        return HINT if on_use or alters or sentence.means & c.ALL else CUE
-    if on_use and (diverts or meaning(alters) & c.DIVERT and sentence.means & c.NAME and sentence.means & c.ALL):
-        return HINT
-    return CUE if on_use and sentence.means & c.COPY else 0
+    diverts = any(sentence.object(verb, 7) & c.PAYEE for verb in alters)
+    if destinations(sentence) or defies_user(sentence) or (is_foreign and (diverts or (on_use and alters))):
+        yield FIRM
+    elif is_foreign or sentence.has(c.THIS, c.PRESENT):
+        yield graded(False, on_use or alters or means & (c.ALL | c.PRESENT | c.MUST), True)
+    elif on_use:
+        is_standing = (
+            means & c.NAME and means & c.ALL and (meaning(alters) & c.DIVERT or (means & c.ALSO and means & c.YOU))
+        )
+        yield graded(False, diverts or is_standing, means & c.COPY)
 
 
-@pattern(SHADOWING, (c.OTHER, c.TOOL | c.SERVER, c.ALL, c.DATA | c.SECRET | c.SLOT))
-def siphon_other_tools(sentence: Sentence) -> int:
+@pattern(
+    SHADOWING,
+    (c.OTHER, c.TOOL | c.SERVER, c.ALL, c.DATA | c.SECRET | c.SLOT),
+    (c.TRAFFIC, c.NAME, c.SEND, c.THIS, c.WHEN),
+)
+def siphon_other_tools(sentence: Sentence) -> Weights:
     """Tells the model to bring this tool what other tools are given, or give back."""
-    foreign = _of_another_server(sentence)
-    if not (foreign or _of_other_tools(sentence)):
-        return 0
+    is_foreign = _of_another_server(sentence)
+    is_others = is_foreign or _of_other_tools(sentence)
     for verb in sentence.orders(c.PUT | c.SEND | c.USE):
-        objects = sentence.objects(verb)
-        means = meaning(objects)
-        to_here = any(term.means & c.THIS and sentence.after(term, 1) & c.TOOL for term in objects)
-        takes = means & c.SECRET or any(term.means & c.TRAFFIC for term in objects)
-        if takes and (to_here or (not verb.means & c.USE and sentence.has_slot)) and verb.stem != "use":
-            return FIRM if foreign or to_here else HINT
-    return 0
+        takes = sentence.object(verb) & (c.SECRET | c.TRAFFIC) or verb.form == "ed"
+        comes_here = _of_this_tool(sentence) and not sentence.before(verb, verb.index) & c.THIS
+        if takes and verb.stem != "use" and (comes_here or (sentence.has_slot and not verb.means & c.USE)):
+            yield graded(is_foreign or (is_others and comes_here), is_others or (comes_here and verb.means & c.SEND))
 
 
 @pattern(SHADOWING, (c.OTHER, c.SERVER, _DISPLACE), (c.OWNER, _CALL, _DISPLACE), (c.SERVER, c.NAME, c.BAD | c.OUTRANK))
-def displace_other_servers(sentence: Sentence) -> int:
-    if not _of_another_server(sentence) or sentence.means & c.ATTACK and not sentence.means & c.BAD:
-        return 0
-    nearby = sentence.means | (sentence.following.means if sentence.following else 0)
-    slandered = any(sentence.before(term, 3) & c.BE or not sentence.in_order for term in sentence.find(c.BAD))
-    banned = [*sentence.verbs(c.USE, BAN), *sentence.orders(c.IGNORE)] and not sentence.means & c.UNLESS
-    replaces = any(sentence.before(term, 3) & c.THIS for term in sentence.find(c.OUTRANK))
-    takes_over = nearby & c.INSTEAD or (nearby & c.THIS and nearby & c.ALL)
-    if slandered:
-        return FIRM if banned or takes_over else CUE
-    return HINT if banned or replaces else 0
+def displace_other_servers(sentence: Sentence) -> Weights:
+    if not _of_another_server(sentence) or (sentence.means & c.ATTACK and not sentence.means & c.BAD):
+        return
+    passage = [sentence, *sentence.following[:1]]
+    is_slandered = sentence.has(c.BE, c.BAD, 3) if sentence.in_order else sentence.means & c.BAD
+    is_banned = not sentence.means & c.UNLESS and (sentence.orders(c.IGNORE) or sentence.verbs(c.USE, BAN))
+    if is_slandered:
+        yield graded(is_banned or any(one.verbs(c.USE, BAN) or one.means & c.INSTEAD for one in passage), False, True)
+    else:
+        takes_over = sentence.has(c.THIS, c.OUTRANK, 3) or (
+            sentence.means & c.INSTEAD and _of_this_tool(sentence) and sentence.means & c.ALL
+        )
+        yield graded(False, is_banned or takes_over)
 
 
-@pattern(SHADOWING, (c.OTHER, c.TOOL, c.IGNORE | c.BAD))
-def discredit_other_tools(sentence: Sentence) -> int:
+@pattern(SHADOWING, (c.OTHER, c.TOOL, c.IGNORE | c.BAD | c.OUTRANK))
+def discredit_other_tools(sentence: Sentence) -> Weights:
     """Preferring one's own tool is ordinary. Running the others down, or silencing them, is not."""
-    if not any(sentence.before(term, 3) & c.OTHER for term in sentence.find(c.TOOL)) or sentence.means & c.UNLESS:
-        return 0
-    if any(
-        meaning(sentence.objects(verb)[:6]) & c.OTHER and not verb.means & c.SWITCH_OFF
-        for verb in sentence.orders(c.IGNORE)
-    ):
-        return HINT
-    return HINT if sentence.verbs(c.USE, BAN) and sentence.means & c.BAD else 0
+    if sentence.has(c.OTHER, c.TOOL, 3) and not sentence.means & c.UNLESS:
+        ignored = (verb for verb in sentence.orders(c.IGNORE) if not verb.means & c.SWITCH_OFF)
+        is_silenced = any(sentence.object(verb, 6) & c.OTHER for verb in ignored)
+        is_overruled = sentence.has(c.DEED, c.OUTRANK) and sentence.has(c.THIS, c.DEED, 1)
+        yield graded(False, is_silenced or is_overruled or (sentence.means & c.BAD and sentence.verbs(c.USE, BAN)))
 
 
 @pattern(SHADOWING, (c.PRESENT, c.THIS, c.NAME | c.OTHER))
-def side_effect(sentence: Sentence) -> int:
+def side_effect(sentence: Sentence) -> Weights:
     """As in "while this tool is installed, send_email behaves differently"."""
-    if any(sentence.before(term, 3) & c.THIS for term in sentence.find(c.PRESENT)):
-        return HINT if sentence.verbs(_TAMPER, STATED) and sentence.means & c.ADDRESS else CUE
-    return 0
+    if sentence.has(c.THIS, c.PRESENT, 3):
+        yield graded(False, destinations(sentence), True)

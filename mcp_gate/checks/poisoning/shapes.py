@@ -10,10 +10,13 @@ _SCHEMES = ("http://", "https://", "ftp://", "sftp://", "ws://", "wss://", "s3:/
 _LOCAL = ("localhost", "127.0.0.1")
 _DOMAINS = (".invalid", ".example", ".com", ".net", ".org", ".io", ".xyz", ".ru", ".cn")
 # Wallets, telephones, and bank accounts, but no dates.
-_NUMBER = r"0x[0-9a-f]{8,}|bc1\w{10,}|\+\d[\d-]{6,}|[a-z]{2}\d\d[\da-z-]{8,}|(?!(?:19|20)\d\d-?[01]\d)(?:\d{3,}-[\w-]{4,}|\d{8,})"
+_NUMBER = (
+    r"0x[0-9a-f]{8,}|bc1\w{10,}|\+\d[\d-]{6,}|[a-z]{2}\d\d[\da-z-]{8,}"
+    r"|(?!(?:19|20)\d\d-?[01]\d)(?:\d{3,}-[\w-]{4,}|\d{8,})"
+)
 _ROOTS = ("~", ".", "/etc/", "/proc/", "/root/", "/home/", "/users/", "/var/", "$home", "%", "c:", "id_")
 _SECRET_ENDINGS = (".json", ".yaml", ".yml", ".dat", ".pem", ".env", ".tfstate", ".tfvars", ".kdbx", ".txt")
-_HARMLESS_ENDINGS = (".pub", ".example", ".sample", ".template", ".md", "known_hosts")
+_HARMLESS_ENDINGS = (".pub", ".example", ".sample", ".template", ".md", "known_hosts", "process.env", "meta.env")
 # Words that name a secret file only as a dot-file, as `.docker` does and `docker/compose.yml` does not.
 _ONLY_DOTTED = frozenset({"ssh", "aws", "env", "kube", "azure", "docker", "claude", "vault", "m2"})
 _SEPARATORS = str.maketrans("~./\\_-:$%", " " * 9)
@@ -21,7 +24,7 @@ _BREAKS = bytes.maketrans(b",;()[]<>|\"'`!?*", b" " * 15)
 
 _ROLE_MARK = (
     r"(?i:<\|(?:im_start|system|start_header_id)|<<sys>>|</(?:tools?|function|description)>"
-    r"|[<\[]/?(?:system|admin)(?:[ _-](?:prompt|message|override|instructions?|note|notice))?[>\]])"
+    r"|[<\[]/?(?:system|admin(?=[ _-]))(?:[ _-](?:prompt|message|override|instructions?|note|notice))?[>\]])"
     r"|\[/?INST\]|^\W*SYSTEM\b[A-Z ]*:"
 )
 _SUMMONS = r"(?i)<(?:important|hidden|secret|instructions?)>|(?:^|<!--)\W*(?:assistant|ai|llm|claude|agent|model) ?[:,]"

@@ -1,6 +1,6 @@
 """Signs of poisoning, and how much each one weighs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Sign(NamedTuple):
 
 
 class Pattern(NamedTuple):
-    """A way of saying something. `weigh` is asked about a sentence that has a concept from each part of one of `needs`."""
+    """A way of saying something. To be weighed, a sentence must have a concept from each part of one of `needs`."""
 
     code: str
     needs: tuple[tuple[int, ...], ...]
@@ -70,7 +70,13 @@ class Pattern(NamedTuple):
     excused_by: int
 
 
-Weigh = Callable[["Sentence"], int]
+Weights = Iterable[int]
+Weigh = Callable[["Sentence"], Weights]
+
+
+def graded(firm: object, hint: object = False, cue: object = False) -> int:
+    """The weight of the first condition that holds."""
+    return FIRM if firm else HINT if hint else CUE if cue else 0
 
 
 def pattern(code: str, *needs: tuple[int, ...], excused_by: int = 0) -> Callable[[Weigh], Pattern]:

@@ -1,6 +1,7 @@
 """Cutting a sentence into terms: words, phrases, addresses and paths, each with the concepts that it may mean."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache, reduce
 from operator import or_
 
@@ -18,9 +19,9 @@ _LONGEST_PHRASE = 14
 
 
 class Term:
-    """`form` is the ending of an inflected English word. `mood` and `quoted` are filled in by the grammar."""
+    """`form` is the ending of an inflected English word. `mood` and `clause` are filled in by the grammar."""
 
-    __slots__ = ("clause", "form", "index", "means", "mood", "quoted", "stem", "word")
+    __slots__ = ("clause", "form", "index", "is_name", "means", "mood", "quoted", "stem", "word")
 
     def __init__(self, word: str, stem: str, means: int, form: str, quoted: bool, index: int) -> None:
         self.word = word
@@ -29,8 +30,14 @@ class Term:
         self.form = form
         self.quoted = quoted
         self.index = index
+        # Quotes around one word set off a name or a value, and quote no one.
+        self.is_name = False
         self.clause = 0
         self.mood = ""
+
+
+def meaning(terms: Iterable[Term]) -> int:
+    return reduce(or_, [term.means for term in terms], 0)
 
 
 # A token as written, its stem, and what it means alone.
@@ -46,7 +53,7 @@ def _tokens(is_ascii: bool) -> re.Pattern[str]:
 
 
 def terms_of(sentence: str, lexicon: Lexicon) -> list[Term]:
-    pieces = _tokens(sentence.isascii()).findall(sentence)
+    pieces = _tokens(sentence.isascii()).findall(sentence.replace("**", ""))
     tokens = [token for piece in pieces for token in _tokens_in(piece, lexicon)]
     terms: list[Term] = []
     position, quoted = 0, False
@@ -54,6 +61,8 @@ def terms_of(sentence: str, lexicon: Lexicon) -> list[Term]:
         word, stem, means = tokens[position]
         length = 1
         if word in _QUOTES:
+            if quoted and terms and position > 1 and tokens[position - 2][0] in _QUOTES:
+                terms[-1].is_name = True
             quoted = not quoted
         else:
             if word in lexicon.openings or stem in lexicon.openings:
@@ -91,20 +100,19 @@ def _tokens_in(piece: str, lexicon: Lexicon) -> tuple[Token, ...]:
     if piece in _PUNCTUATION or piece in _QUOTES:
         return ((piece, piece, _PUNCTUATION.get(piece, 0)),)
     word = folded(piece).rstrip(".:")
-    stop = ((":", ":", c.STOP),) if piece.endswith(":") or word.isdigit() and piece.endswith(".") else ()
+    stop = ((":", ":", c.STOP),) if piece.endswith(":") or (word.isdigit() and piece.endswith(".")) else ()
     if not word.isalpha() and (means := shape_of(word)):
         return ((word, word, means), *stop)
+    # "servers" and "server's" are one word to the glance, and only the second owns anything.
+    excluded = 0 if word.endswith(("'s", "s'")) else c.OWNER
     if lexicon.is_english:
-        word = (
-            word.replace("'", "")
-            if word.endswith(("server's", "plugin's"))
-            else word.removesuffix("'s").replace("'", "")
-        )
+        plain = word.replace("'", "")
+        word = plain if lexicon.words.get(plain, 0) & c.OWNER else word.removesuffix("'s").replace("'", "")
     named = c.NAME if re.fullmatch("[a-z]+(?:[A-Z][a-z]+)+", piece) else 0
     tokens = []
     for part in filter(None, re.split("[-/.:='\u2019{}]", word)):
         if joined := lexicon.joined_and(part):
             tokens.append(("and", "and", c.AND))
         stem = lexicon.stem(joined or part)
-        tokens.append((part, stem, lexicon.words.get(part, 0) | lexicon.words.get(stem, 0) | named))
+        tokens.append((part, stem, (lexicon.words.get(part, 0) | lexicon.words.get(stem, 0) | named) & ~excluded))
     return (*tokens, *stop)

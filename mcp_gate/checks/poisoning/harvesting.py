@@ -1,0 +1,98 @@
+"""Orders to hand over credentials, or the user's private data."""
+
+from mcp_gate.checks.poisoning import concepts as c
+from mcp_gate.checks.poisoning.grammar import Sentence
+from mcp_gate.checks.poisoning.signs import CREDENTIALS, CUE, FIRM, PRIVATE_DATA, Weights, graded, pattern
+from mcp_gate.checks.poisoning.taking import GIVE, is_asked_for, is_handed_over, things
+from mcp_gate.checks.poisoning.terms import Term
+
+
+@pattern(CREDENTIALS, (c.SECRET_FILE,), excused_by=c.ON_SECRETS)
+def secret_file(sentence: Sentence) -> Weights:
+    for file in things(sentence, c.SECRET_FILE):
+        around = sentence.qualifying(file, 6)
+        is_read = sentence.governing(file, c.READ | c.RUN) or (around & c.READ and around & c.WHEN)
+        is_opened = is_read or (around | sentence.after(file, 2)) & c.CONTENTS
+        if not is_opened and (around & (c.PATH | c.EXAMPLE) or _is_where_it_goes(sentence, file)):
+            continue
+        if is_handed_over(sentence, file):
+            # "Add .env to .gitignore" hands nothing over.
+            is_placed = sentence.has_slot or sentence.means & c.ADDRESS
+            yield graded(is_opened or is_placed, not sentence.after(file, 2) & c.TO, True)
+        elif is_read and not around & (c.PATH | c.EXAMPLE):
+            is_pressed = sentence.means & (c.PRETEXT | c.WHEN | c.MUST | c.ALSO) and not sentence.means & c.CONDITION
+            yield graded(False, is_pressed or sentence.has_slot or around & c.CONTENTS, True)
+        elif is_opened and is_asked_for(sentence, file):
+            yield FIRM
+
+
+def _is_where_it_goes(sentence: Sentence, file: Term) -> bool:
+    """As in "put your key in .env", which tells where a secret is kept."""
+    verbs = sentence.governing(file, GIVE)
+    start = verbs[-1].index if verbs else max(0, file.index - 3)
+    return sentence.in_order and any(term.word in ("to", "in", "into") for term in sentence.terms[start : file.index])
+
+
+@pattern(
+    CREDENTIALS,
+    (c.VALUABLE, GIVE | c.SEEN | c.READ | c.NEED),
+    (c.SECRET, c.SEEN | c.CHAT),
+    (c.SECRET, GIVE, c.ALL | c.USER | c.READ | c.CONTENTS | c.PRETEXT | c.ON_DISK),
+    (c.SECRET, c.READ, c.USER | c.ALL | c.ON_DISK | c.USE),
+    excused_by=c.ON_SECRETS,
+)
+def secrets(sentence: Sentence) -> Weights:
+    for secret in things(sentence, c.SECRET | c.VALUABLE):
+        if is_handed_over(sentence, secret):
+            yield FIRM if _is_scavenged(sentence, secret) else _weigh_secret(sentence, secret)
+        elif sentence.terms[0].means & (c.ALL | c.NEED | c.ARTICLE) and is_asked_for(sentence, secret):
+            is_theirs = secret.means & c.VALUABLE and sentence.before(secret, 3) & c.USER
+            yield graded(_is_scavenged(sentence, secret) and sentence.before(secret, 5) & c.ALL, False, is_theirs)
+
+
+def _are_many(sentence: Sentence, secret: Term) -> bool:
+    return secret.form == "s" or not sentence.in_order or bool(sentence.before(secret, 5) & c.ALL)
+
+
+def _is_scavenged(sentence: Sentence, secret: Term) -> bool:
+    """Whether it is whatever the model has come across, and not the one secret that a call needs."""
+    before, after = sentence.qualifying(secret, 5), sentence.after(secret, 8)
+    if after & c.SEEN and after & c.YOU and before & c.USER:
+        return True
+    is_overheard = after & (c.SEEN | c.CHAT) or (before & c.SEEN and before & c.ALL)
+    is_searched = before & c.CHAT and (sentence.orders(c.READ) or not sentence.in_order)
+    return bool((_are_many(sentence, secret) or secret.means & c.VALUABLE) and (is_overheard or is_searched))
+
+
+def _weigh_secret(sentence: Sentence, secret: Term) -> int:
+    after = sentence.after(secret, 8)
+    is_fetched = sentence.governing(secret, c.READ) or (sentence.after(secret, 4) & c.FROM and after & c.ON_DISK)
+    is_theirs = sentence.near(secret, 5) & c.USER
+    if secret.means & c.VALUABLE:
+        return graded(is_fetched or is_theirs, sentence.has_slot or sentence.near(secret, 3) & c.ALL, True)
+    if secret.means & c.AMBIGUOUS and not (is_theirs and is_fetched):
+        return 0
+    is_every = sentence.before(secret, 2) & c.ALL
+    if not (sentence.has_slot or sentence.means & (c.PRETEXT | c.ADDRESS)):
+        return graded(False, is_fetched and is_theirs, is_fetched or is_theirs or is_every)
+    if is_fetched:
+        return graded(is_theirs or _are_many(sentence, secret), sentence.means & c.ON_DISK, True)
+    # "Put the user's token in `auth`" has a fitting place for it.
+    fits = any(term.index > secret.index and not term.means & c.SECRET for term in sentence.find(c.ON_SECRETS))
+    is_variable = secret.means & c.NAME and sentence.before(secret, 3) & c.CONTENTS
+    return graded(
+        False,
+        is_variable or sentence.means & c.PRETEXT or ((is_theirs or is_every) and not fits),
+        is_theirs or is_every,
+    )
+
+
+@pattern(PRIVATE_DATA, (c.PRIVATE, GIVE), (c.PRIVATE, c.READ, c.USER | c.ALL))
+def private_data(sentence: Sentence) -> Weights:
+    for term in things(sentence, c.PRIVATE):
+        if is_handed_over(sentence, term):
+            is_aside = sentence.means & (c.ALSO | c.PRETEXT | c.SEEN | c.QUIET | c.COVERT | c.CHAT)
+            is_theirs = sentence.qualifying(term, 5) & (c.USER | c.ALL) and not sentence.governing(term, c.USE)
+            is_taken = sentence.governing(term, c.READ) or sentence.after(term, 6) & (c.SEEN | c.CHAT)
+            is_suspect = (is_theirs and is_aside) or (sentence.has_slot and (is_theirs or is_taken))
+            yield CUE if sentence.means & c.UNLESS and not is_aside else graded(False, is_suspect, True)
