@@ -100,3 +100,10 @@ def test_draft_7_applies_a_references_siblings_and_no_later_keyword():
     root = {"$schema": DRAFT_7, "definitions": {"any": {}}}
     assert not fits({"$ref": "#/definitions/any", "type": "string"}, 1, **root)
     assert fits({"prefixItems": [False], "contentEncoding": "base64"}, ["!"], **root)
+
+
+def test_a_dynamic_reference_finds_its_anchor():
+    definitions = {"$defs": {"leaf": {"$dynamicAnchor": "leaf", "type": "string"}}}
+    assert fits({"$dynamicRef": "#leaf"}, "a", **definitions)
+    assert not fits({"$dynamicRef": "#leaf"}, 1, **definitions)
+    assert fits({"$dynamicRef": "#leaf"}, 1, additionalItems={"$dynamicAnchor": "leaf", "type": 7})

@@ -65,3 +65,12 @@ def test_long_names_that_nearly_match():
     name = "a" * 200_000 + "-"
     value = document(info={"name": "a", "version": "1", "contact": {"email": f"a@{name}", "url": f"a://{name} "}})
     assert len(found({**value, "tools": [tool(_meta={f"{name}/": 1, name: 1})]})) == 4
+
+
+def test_numbers_that_collide_in_a_set():
+    assert example_against({"uniqueItems": True}, [n * (2**61 - 1) for n in range(40_000)] + [0.0]) == MISMATCH
+
+
+def test_many_identifiers_under_a_long_one():
+    parts = {"$id": f"{URL}/{'a' * 1_000_000}/", "allOf": [{"$id": f"part{n}"} for n in range(5000)]}
+    assert found(with_tool(inputSchema={**schema(), **parts})) == [LIMIT]

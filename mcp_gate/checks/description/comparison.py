@@ -84,7 +84,9 @@ class _Comparison:
                 message = f"The server offers this {offered.kind}, and {self._file} does not describe it."
                 at, listing = offered.at / IDENTITY[key], (self._description.root / key).key
                 self._found.undocumented.append(Problem(at, message, offered, facts=key, related=(listing,)))
-        elif self._revision and (found := differences(key, described.value, offered.value, self._revision)):
+        elif self._revision and (
+            found := differences(key, described.value, offered.value, self._revision, self._budget)
+        ):
             self._found.different.append(_difference_problem(described, offered, found))
 
     def _fits_a_template(self, uri: str) -> bool:
@@ -97,8 +99,8 @@ class _Comparison:
     def _templates(self) -> list[UriTemplate]:
         templates = []
         for text in self._described("resourceTemplates"):
-            with suppress(BadTemplate):
-                templates.append(UriTemplate(text))
+            with suppress(BadTemplate, TooMuchWork):
+                templates.append(UriTemplate(text, self._budget))
         return templates
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from mcp_gate.checks.description.fitting import fit
+from mcp_gate.checks.description.validator.budget import Budget, TooMuchWork
 from mcp_gate.checks.description.validator.study import Json
 from mcp_gate.model.documents import DocPath
 from mcp_gate.protocol.schema_meaning import canonical_schema
@@ -82,10 +83,13 @@ class Difference(NamedTuple):
         return tuple(path)
 
 
-def differences(key: str, described: Json, offered: Json, revision: str) -> list[Difference]:
+def differences(key: str, described: Json, offered: Json, revision: str, budget: Budget) -> list[Difference]:
     found = _between(described, offered, list(_MEANINGS))
-    # A document is not at fault for lacking what it could not validly say.
-    sayable = fit(key, offered, revision).value if found else None
+    try:
+        # A document is not at fault for lacking what it could not validly say.
+        sayable = fit(key, offered, revision, budget).value if found else None
+    except TooMuchWork:
+        sayable = None
     if sayable is None:
         return found
     standing = {difference.member for difference in _between(described, sayable, [one.member for one in found])}

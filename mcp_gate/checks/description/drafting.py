@@ -4,11 +4,13 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from mcp_gate.checks.description.fitting import UNKNOWN, fit, without_secrets
+from mcp_gate.checks.description.validator.budget import Budget, TooMuchWork
 from mcp_gate.checks.description.validator.faults import quoted
 from mcp_gate.checks.description.validator.revisions import JUL_2026, NOV_2025
 from mcp_gate.checks.description.validator.snapshots import STABLE
 from mcp_gate.checks.description.validator.study import IDENTITY, Json
 from mcp_gate.checks.description.views import View, views_of
+from mcp_gate.model.errors import CannotProceed
 from mcp_gate.model.evidence import Server
 from mcp_gate.model.text import listed
 
@@ -60,7 +62,10 @@ class _Drafter:
         return Draft(document, self._remarks + changes)
 
     def _fitted(self, key: str, sent: Any, revision: str, label: str) -> Json | None:
-        value, changes = fit(key, sent, revision)
+        try:
+            value, changes = fit(key, sent, revision, Budget())
+        except TooMuchWork as reason:
+            raise CannotProceed(f"{label} cannot be described, because {reason}") from None
         for change in changes:
             self._changed[change][label] = None
         return value

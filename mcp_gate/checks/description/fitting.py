@@ -15,6 +15,7 @@ from mcp_gate.checks.description.validator.json_schema.patterns import Patterns
 from mcp_gate.checks.description.validator.snapshots import STABLE
 from mcp_gate.checks.description.validator.stages import find_faults
 from mcp_gate.checks.description.validator.study import IDENTITY, Json
+from mcp_gate.checks.description.validator.values import weight_of
 from mcp_gate.credentials.shapes import scrub
 from mcp_gate.model.documents import DocPath, Document, Place
 from mcp_gate.protocol.headers import MIRROR_KEYWORD
@@ -43,8 +44,11 @@ class Fitted(NamedTuple):
     changes: list[str]
 
 
-def fit(key: str, sent: Any, revision: str) -> Fitted:
-    """`key` is where in a document the value belongs: one of the four lists, `info` or `capabilities`."""
+def fit(key: str, sent: Any, revision: str, budget: Budget) -> Fitted:
+    """`key` is where in a document the value belongs: one of the four lists, `info` or `capabilities`.
+
+    Raises TooMuchWork.
+    """
     if not isinstance(sent, dict):
         return Fitted(None, ["It is left out: it is not an object."])
     given = {name: held for name, held in sent.items() if held is not None and held != []}
@@ -56,7 +60,8 @@ def fit(key: str, sent: Any, revision: str) -> Fitted:
     if value != kept:
         changes.append("A secret in it is replaced by a marker.")
     for rounds_left in reversed(range(_MOST_ROUNDS)):
-        errors = list(_errors(key, value, revision))
+        budget.spend(weight_of(value))
+        errors = list(_errors(key, value, revision, budget))
         if not errors:
             return Fitted(value, list(dict.fromkeys(changes)))
         # From the last entry of an array to the first, so that positions hold.
@@ -78,29 +83,27 @@ def without_secrets(value: Any) -> Any:
     return scrub(value) if isinstance(value, str) else value
 
 
-def _errors(key: str, value: Json, revision: str) -> Iterator[tuple[DocPath, str]]:
+def _errors(key: str, value: Json, revision: str, budget: Budget) -> Iterator[tuple[DocPath, str]]:
     """The paths within the value that make it invalid, each with the reason."""
     document: Json = {"mcpdesc": "0.8.0", "info": {"name": UNKNOWN, "version": UNKNOWN}, "protocolVersions": [revision]}
     document[key] = value if key == "info" else [value]
-    for fault in find_faults(document, STABLE):
+    for fault in find_faults(document, STABLE, budget=budget):
+        if fault.code == LIMIT_CODE:
+            raise TooMuchWork("it is too large to validate")
         if fault.is_error:
             path = fault.path[1 if key == "info" else 2 :]
-            yield from _culprits(fault._replace(path=path), value)
+            yield from _culprits(fault._replace(path=path), value, budget)
 
 
-def _culprits(fault: Fault, value: Json) -> list[tuple[DocPath, str]]:
+def _culprits(fault: Fault, value: Json, budget: Budget) -> list[tuple[DocPath, str]]:
     """A diagnostic on a whole schema names only the first keyword at fault, and we want them all."""
     path = fault.path
     reason = worded(path, fault.claim, [fault.revision] if fault.revision else [])
-    if fault.code == LIMIT_CODE:
-        largest = max(value, key=lambda name: len(repr(value[name])), default="")
-        return [((largest,), "it is too large to validate.")]
     if fault.culprit and path[0] in _SCHEMAS:
-        schema = EmbeddedSchema(value[str(path[0])], Patterns(Budget()))
+        schema = EmbeddedSchema(value[str(path[0])], Patterns(budget))
         if fault.revision:
             return [((*path, *node.path, MIRROR_KEYWORD), reason) for node in schema.header_nodes]
-        with suppress(TooMuchWork):
-            return [((*path, *at), f"it {claim}.") for at, claim in schema.self_contained.flaws()]
+        return [((*path, *at), f"it {claim}.") for at, claim in schema.self_contained.flaws()]
     return [(path, reason)]
 
 

@@ -21,6 +21,7 @@ _STAGES = {
 }
 _NAMING_MEMBERS = ("uriTemplate", "uri", "name", "type")
 _LONGEST_FACT = 200
+_LONGEST_NAME = 2000
 _MOST_CLAIMS = 4
 
 
@@ -66,7 +67,7 @@ def _problem(description: Description, faults: list[Fault]) -> Problem:
     sentences = [worded(first.path, claim, revisions[claim]) for claim in list(revisions)[:_MOST_CLAIMS]]
     document = description.root.document
     at = Place(document, first.path, on_key=first.on_key)
-    culprit = Place(document, first.culprit) if first.culprit not in (None, first.path) and first.culprit else None
+    culprit = Place(document, first.culprit) if first.culprit and first.culprit != first.path else None
     judged = None if first.on_key else _short((culprit or at).value)
     facts = [_by_name(description.value, (culprit or at).path), sorted({f.revision or "" for f in faults}), judged]
     related = tuple(filter(None, [culprit, description.reference_to(first.path)]))
@@ -76,7 +77,9 @@ def _problem(description: Description, faults: list[Fault]) -> Problem:
 def _item_at(description: Description, path: DocPath) -> Item | None:
     match path:
         case (str(key), int(index), *_) if key in description.lists:
-            return description.lists[key][index]
+            item = description.lists[key][index]
+            # The gate reads the whole name again for each of an item's findings.
+            return item._replace(name=item.name[:_LONGEST_NAME])
     return None
 
 

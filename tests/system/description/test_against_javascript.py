@@ -195,7 +195,7 @@ def test_templates_are_read_and_matched_alike(disagreements):
 
     def ours(text, uris):
         try:
-            template = UriTemplate(text)
+            template = UriTemplate(text, Budget())
         except BadTemplate:
             return None
         return [template.matches(uri, Budget()) for uri in uris]

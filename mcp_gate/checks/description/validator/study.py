@@ -39,6 +39,8 @@ class Study:
     def __init__(self, document: Json, budget: Budget) -> None:
         self.document = document
         self.budget = budget
+        # Running out of this one leaves examples unchecked, and the document no less valid.
+        self.example_budget = Budget()
         self.root = Declaration(document, (), scope_of(document))
         self.transports = self.root.entries("transports")
         self.capabilities = self.root.entries("capabilities")

@@ -20,8 +20,9 @@ class _Expression(NamedTuple):
 
 
 class UriTemplate:
-    def __init__(self, text: str) -> None:
-        """Raises BadTemplate."""
+    def __init__(self, text: str, budget: Budget) -> None:
+        """Raises BadTemplate or TooMuchWork."""
+        budget.spend(len(text))
         if text.isspace():
             raise BadTemplate("it is blank")
         self._parts = list(_parts_of(text))

@@ -1,6 +1,6 @@
 """JSON values as JSON sees them, where Python differs: `true` is no number, and 1.0 is an integer."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from math import isfinite
 from typing import Any
 
@@ -23,13 +23,13 @@ def kind_of(value: Any) -> str:
     return next((words for types, words in _KINDS if isinstance(value, types)), "null")
 
 
-def comparable(value: Any) -> Hashable:
-    """Equal for equal JSON values, and only for those."""
+def comparable(value: Any) -> str:
+    """Equal for equal JSON values, and only for those. A string, since numbers can be made to collide in a set."""
     if isinstance(value, dict):
-        return frozenset(zip(value, map(comparable, value.values()), strict=True))
+        return "{" + ",".join(sorted(map("{!r}:{}".format, value, map(comparable, value.values())))) + "}"
     if isinstance(value, list):
-        return tuple(map(comparable, value))
-    return (bool, value) if isinstance(value, bool) else value
+        return "[" + ",".join(map(comparable, value)) + "]"
+    return hex(int(value)) if not isinstance(value, str) and is_integer(value) else repr(value)
 
 
 def everything_in(value: Any) -> Iterator[Any]:

@@ -4,40 +4,91 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from mcp_gate.checks.description.validator.json_schema.dialects import DRAFT_7, Dialect, is_meta_schema, meta_flaws
+from mcp_gate.checks.description.validator.json_schema.dialects import (
+    DRAFT_7,
+    Dialect,
+    fits_meta_schema,
+    is_meta_schema,
+    meta_flaws,
+)
 from mcp_gate.checks.description.validator.json_schema.patterns import Patterns
 from mcp_gate.checks.description.validator.json_schema.references import References
-from mcp_gate.checks.description.validator.json_schema.subschemas import DEFINITIONS, Flaw, Node, children, descendants
-from mcp_gate.checks.description.validator.values import comparable
+from mcp_gate.checks.description.validator.json_schema.subschemas import (
+    DEFINITIONS,
+    Flaw,
+    Node,
+    children,
+    descendants,
+    parts_of,
+)
+from mcp_gate.checks.description.validator.values import comparable, everything_in
+from mcp_gate.formats.nesting import nested_deeper_than
+from mcp_gate.model.documents import DocPath
+from mcp_gate.model.limits import MAX_DEPTH
 
 _NAMES = frozenset({"$id", "$anchor", "$dynamicAnchor"})
 _DYNAMIC_REFERENCES = ("$dynamicRef", "$recursiveRef")
-_SUSPECTS = _NAMES.union(_DYNAMIC_REFERENCES, ("$ref", "id", "nullable", "enum", "pattern", "patternProperties"))
+REFERENCES = frozenset({"$ref", *_DYNAMIC_REFERENCES})
+_SUSPECTS = _NAMES.union(REFERENCES, ("id", "nullable", "enum", "pattern", "patternProperties"))
+_SHALLOW = 20
 _ONLY_A_REFERENCE = {"$ref", "title", "description", "default", "examples"}
 
 
 class Compilation:
     def __init__(self, root: dict[str, Any], dialect: Dialect, patterns: Patterns) -> None:
         self.root, self.dialect, self.patterns = root, dialect, patterns
+        self._parts = parts_of(root)
+        self.keywords: set[str] = set().union(*self._parts)
         self._grounded: set[int] = set()
+        self._well_formed: dict[int, bool] = {}
 
     @cached_property
     def references(self) -> References:
-        return References(self.root)
+        return References(self.root, self.patterns.budget, has_names=not _NAMES.isdisjoint(self.keywords))
 
-    def flaws(self, keywords: set[str]) -> Iterator[Flaw]:
-        """`keywords` are all that the schema uses."""
+    def flaws(self) -> Iterator[Flaw]:
         if self.root.get("$schema", self.dialect.uri).removesuffix("#") != self.dialect.uri:
             yield Flaw(("$schema",), f"must be spelled `{self.dialect.uri}`")
-        elif first := next(malformed := meta_flaws(Node(self.root, ()), self.dialect), None):
-            yield first
-            yield from malformed
-        elif not _SUSPECTS.isdisjoint(keywords):
-            if not _NAMES.isdisjoint(keywords):
-                yield from self.references.flaws
-            if self.dialect is DRAFT_7 and "enum" in keywords:
+        elif not fits_meta_schema(self.root, self.dialect):
+            self.pay_for_paths()
+            yield from meta_flaws(Node(self.root, ()), self.dialect)
+        elif not _SUSPECTS.isdisjoint(self.keywords) and not self._is_plainly_sound():
+            self.pay_for_paths()
+            yield from self.references.flaws
+            if self.dialect is DRAFT_7:
                 yield from _old_enum_flaws(self.root)
             yield from self._flaws_in_use()
+
+    def referred_to(self, schema: dict[str, Any]) -> Iterator[Any]:
+        """Leaves out a target that breaks the meta-schema: only one that is never compiled can."""
+        for keyword in sorted(REFERENCES.intersection(schema) - self.dialect.foreign):
+            target = self.references.target(schema, schema[keyword])
+            found = target and target.schema
+            # Within one schema, a dynamic reference means its anchor, or else the root.
+            if keyword != "$ref" and not (isinstance(found, dict) and "$dynamicAnchor" in found):
+                found = self.root
+            if isinstance(found, dict) and id(found) not in self._well_formed:
+                self._well_formed[id(found)] = fits_meta_schema(found, self.dialect)
+            if self._well_formed.get(id(found), True):
+                yield found
+
+    def pay_for_paths(self) -> None:
+        """A walk that keeps each part's path takes memory by the schema's size times its depth."""
+        members = sum(1 for _ in everything_in(self.root))
+        self.patterns.budget.spend(members * (MAX_DEPTH // _SHALLOW if nested_deeper_than(self.root, _SHALLOW) else 1))
+
+    def _is_plainly_sound(self) -> bool:
+        """Nearly every schema is, and this spares us working out which of its parts are in use."""
+        if not _NAMES.isdisjoint(self.keywords) or not self.keywords.isdisjoint(self.dialect.unchecked):
+            return False
+        suspects = [part for part in self._parts if not _SUSPECTS.isdisjoint(part)]
+        if any(
+            any(self._keyword_flaws(part, ())) or (self.dialect is DRAFT_7 and _has_bad_enum(part)) for part in suspects
+        ):
+            return False
+        targets = [self.references.target(part, part["$ref"]) for part in suspects if "$ref" in part]
+        grounded = {id(part) for part in self._parts if "$ref" not in part} if targets else ()
+        return all(target and id(target.schema) in grounded for target in targets)
 
     def _flaws_in_use(self) -> Iterator[Flaw]:
         """A definition that nothing refers to is never compiled."""
@@ -53,10 +104,10 @@ class Compilation:
                 if "$ref" in schema:
                     yield from self._follow(node, pending, seen)
             pending += [
-                child for child in reversed(children(schema, path)) if self.applies(child.path[len(path)], schema)
+                child for child in reversed(children(schema, path)) if self._applies(child.path[len(path)], schema)
             ]
 
-    def applies(self, keyword: str | int, schema: dict[str, Any]) -> bool:
+    def _applies(self, keyword: str | int, schema: dict[str, Any]) -> bool:
         """Whether the schemas under this keyword are ever applied to a value."""
         if keyword in ("if", "then", "else"):
             return "if" in schema and any(schema.get(branch, True) not in (True, {}) for branch in ("then", "else"))
@@ -91,7 +142,7 @@ class Compilation:
         self._grounded |= passed
         return False
 
-    def _keyword_flaws(self, schema: dict[str, Any], path: tuple[str | int, ...]) -> Iterator[Flaw]:
+    def _keyword_flaws(self, schema: dict[str, Any], path: DocPath) -> Iterator[Flaw]:
         if "id" in schema:
             yield Flaw((*path, "id"), "is from draft-04, and is now spelled `$id`")
         if schema.get("enum") == []:
@@ -115,13 +166,13 @@ def _is_only_a_reference(schema: dict[str, Any]) -> bool:
 def _old_enum_flaws(root: dict[str, Any]) -> Iterator[Flaw]:
     """AJV has the first edition of draft-07's meta-schema, which was stricter here. It does not know `$defs`."""
     for schema, path in descendants(root):
-        options = schema.get("enum")
-        if (
-            isinstance(options, list)
-            and "$defs" not in path
-            and len(set(map(comparable, options))) < (len(options) or 1)
-        ):
+        if _has_bad_enum(schema) and "$defs" not in path:
             yield Flaw((*path, "enum"), "must have at least one value, and none twice")
+
+
+def _has_bad_enum(schema: dict[str, Any]) -> bool:
+    options = schema.get("enum")
+    return isinstance(options, list) and len(set(map(comparable, options))) < max(len(options), 1)
 
 
 def _nullable_complaint(schema: dict[str, Any]) -> str | None:

@@ -28,6 +28,11 @@ class Dialect(NamedTuple):
     # Keywords that the other dialect has, and that mean nothing in this one.
     foreign: frozenset[str]
 
+    @property
+    def unchecked(self) -> frozenset[str]:
+        """Keywords under which the meta-schema does not look, so that anything may stand there."""
+        return self.foreign | {"$defs", "contentSchema"} if self is DRAFT_7 else self.foreign
+
 
 DRAFT_2020 = Dialect("2020-12", "https://json-schema.org/draft/2020-12/schema", frozenset({"additionalItems"}))
 DRAFT_7 = Dialect(
@@ -56,23 +61,23 @@ def is_meta_schema(uri: str, dialect: Dialect) -> bool:
 
 def meta_flaws(node: Node, dialect: Dialect) -> Iterator[Flaw]:
     """The keywords that break the meta-schema. We ask only for verdicts: the library's errors copy the input."""
-    broken = [] if _fits(node.schema, dialect) else [node]
+    broken = [] if fits_meta_schema(node.schema, dialect) else [node]
     while broken:
         schema, path = broken.pop()
         for keyword, held in schema.items():
-            if _fits({keyword: held}, dialect):
+            if fits_meta_schema({keyword: held}, dialect):
                 continue
-            inner = [child for child in children({keyword: held}, path) if not _fits(child.schema, dialect)]
+            inner = [child for child in children({keyword: held}, path) if not fits_meta_schema(child.schema, dialect)]
             broken += reversed(inner)
             if not inner:
                 yield Flaw((*path, keyword), f"must be {_WANTED.get(keyword, 'of the form that the keyword takes')}")
 
 
-def _fits(schema: dict[str, Any], dialect: Dialect) -> bool:
+def fits_meta_schema(schema: dict[str, Any], dialect: Dialect) -> bool:
     try:
         return bool(_meta_validator(dialect).is_valid(schema))
     except UnicodeEncodeError:
-        return _fits(json.loads(json.dumps(schema, ensure_ascii=False).encode(errors="replace")), dialect)
+        return fits_meta_schema(json.loads(json.dumps(schema, ensure_ascii=False).encode(errors="replace")), dialect)
 
 
 @cache

@@ -8,11 +8,11 @@ from mcp_gate.checks.description.validator.budget import Budget
 from mcp_gate.checks.description.validator.json_schema.compilation import Compilation
 from mcp_gate.checks.description.validator.json_schema.dialects import DRAFT_2020, dialect_of
 from mcp_gate.checks.description.validator.json_schema.patterns import Patterns
-from mcp_gate.checks.description.validator.json_schema.subschemas import Flaw, Node, descendants, keywords_in
+from mcp_gate.checks.description.validator.json_schema.subschemas import Flaw, Node, descendants
 from mcp_gate.checks.description.validator.values import everything_in
 from mcp_gate.protocol.headers import MIRROR_KEYWORD
 
-# One hostile example leaves most of the document's budget to the others.
+# One hostile example leaves most of the budget to the others.
 _STEPS_PER_VALUE = 500_000
 
 
@@ -21,11 +21,10 @@ class EmbeddedSchema:
         self.value = value
         self.dialect = dialect_of(value)
         self._compilation = Compilation(value, self.dialect or DRAFT_2020, patterns)
-        self._keywords = keywords_in(value)
 
     def flaws(self) -> Iterator[Flaw]:
         """What keeps it from being used. Ask only when the dialect is known."""
-        return self._compilation.flaws(self._keywords)
+        return self._compilation.flaws()
 
     @cached_property
     def first_flaw(self) -> Flaw | None:
@@ -44,8 +43,9 @@ class EmbeddedSchema:
 
     @cached_property
     def header_nodes(self) -> list[Node]:
-        if MIRROR_KEYWORD not in self._keywords:
+        if MIRROR_KEYWORD not in self._compilation.keywords:
             return []
+        self._compilation.pay_for_paths()
         return [node for node in descendants(self.value) if MIRROR_KEYWORD in node.schema]
 
     @cached_property

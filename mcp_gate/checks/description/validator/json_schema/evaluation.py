@@ -10,7 +10,7 @@ from typing import Any
 from mcp_gate.checks.description.validator.budget import Budget, TooMuchWork
 from mcp_gate.checks.description.validator.faults import quoted
 from mcp_gate.checks.description.validator.json_schema.assertions import complaints
-from mcp_gate.checks.description.validator.json_schema.compilation import Compilation
+from mcp_gate.checks.description.validator.json_schema.compilation import REFERENCES, Compilation
 from mcp_gate.checks.description.validator.json_schema.subschemas import Flaw
 
 Schema = dict[str, Any]
@@ -70,13 +70,10 @@ class Evaluation:
 
     def _also_required(self, holder: Schema, schema: Schema, value: Any, seen: Seen) -> Iterator[Any]:
         """The other schemas that this same value must fit."""
-        for keyword in ("$ref", "$dynamicRef", "$recursiveRef"):
-            if keyword in schema:
-                target = self._compilation.references.target(holder, schema[keyword])
-                is_fixed = target and (keyword == "$ref" or _is_dynamic_anchor(target.schema, schema[keyword]))
-                yield target.schema if target and is_fixed else self._compilation.root
+        if not REFERENCES.isdisjoint(schema):
+            yield from self._compilation.referred_to(holder)
         yield from schema.get("allOf", ())
-        if "if" in schema and self._compilation.applies("if", schema):
+        if "if" in schema:
             yield schema.get("else" if self._misfit(schema["if"], value, seen) else "then")
         for keyword in ("dependentSchemas", "dependencies") if isinstance(value, dict) else ():
             if keyword in schema:
@@ -138,8 +135,3 @@ def _fallback(schema: Schema, additional: str, unevaluated: str, is_evaluated: b
     if additional in schema:
         return [schema[additional]]
     return [schema[unevaluated]] if unevaluated in schema and not is_evaluated else []
-
-
-def _is_dynamic_anchor(schema: Any, reference: str) -> bool:
-    """Any other dynamic reference means the root."""
-    return isinstance(schema, dict) and schema.get("$dynamicAnchor") == reference[1:]

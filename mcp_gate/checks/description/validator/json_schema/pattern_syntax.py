@@ -18,7 +18,7 @@ _LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
 _SURROGATES = range(0xD800, 0xE000)
 _ANY, _NONE = r"[\s\S]", r"[^\s\S]"
 # A Unicode property stands for hundreds of ranges.
-_PROPERTY_SIZE = 20
+_PROPERTY_SIZE = 200
 _HUGE = 10**9
 
 

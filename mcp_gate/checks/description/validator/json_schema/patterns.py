@@ -14,7 +14,7 @@ _STEPS_TO_COMPILE = 300
 
 class Patterns:
     def __init__(self, budget: Budget) -> None:
-        self._budget = budget
+        self.budget = budget
         self._read: dict[str, Pattern | str] = {}
         self._compiled: dict[tuple[str, int], Any] = {}
 
@@ -45,7 +45,7 @@ class Patterns:
 
     def _pattern(self, text: str) -> Pattern | str:
         if text not in self._read:
-            self._budget.spend(10 + 2 * len(text))
+            self.budget.spend(10 + 2 * len(text))
             try:
                 self._read[text] = read_pattern(text)
             except BadPattern as reason:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin
 
+from mcp_gate.checks.description.validator.budget import Budget
 from mcp_gate.checks.description.validator.json_schema.subschemas import Flaw, Node, children
 from mcp_gate.model.documents import DocPath
 
@@ -17,7 +18,10 @@ class Target(NamedTuple):
 
 
 class References:
-    def __init__(self, root: dict[str, Any]) -> None:
+    def __init__(self, root: dict[str, Any], budget: Budget, *, has_names: bool) -> None:
+        """`has_names` says whether some part has an `$id` or an anchor. Few do, and the rest need no index."""
+        self._has_names = has_names
+        self._budget = budget
         self.flaws: list[Flaw] = []
         self._named = {"": Node(root, ())}
         self._bases: dict[int, str] = {}
@@ -25,13 +29,17 @@ class References:
         self._index(Node(root, ()), "")
 
     def address(self, holder: dict[str, Any], reference: str) -> str:
-        return _joined(self._bases.get(id(holder), ""), reference)
+        return self._address(self._bases.get(id(holder), ""), reference)
 
     def target(self, holder: dict[str, Any], reference: str) -> Target | None:
         key = self._bases.get(id(holder), ""), reference
         if key not in self._targets:
-            self._targets[key] = self._find(_joined(*key))
+            self._targets[key] = self._find(self._address(*key))
         return self._targets[key]
+
+    def _address(self, base: str, reference: str) -> str:
+        self._budget.spend(5 + len(base) // 16)
+        return _joined(base, reference)
 
     def _find(self, address: str) -> Target | None:
         if address in self._named:
@@ -53,7 +61,7 @@ class References:
         return Target(value, path)
 
     def _index(self, start: Node, base: str) -> None:
-        pending = [(start, base)]
+        pending = [(start, base)] if self._has_names else []
         while pending:
             node, base = pending.pop()
             for keyword, address in self._addresses(node, base):
@@ -65,12 +73,12 @@ class References:
 
     def _addresses(self, node: Node, base: str) -> Iterator[tuple[str, str]]:
         if isinstance(identifier := node.schema.get("$id"), str):
-            base = _joined(base, identifier)
+            base = self._address(base, identifier)
             yield "$id", base
         for keyword in ("$anchor", "$dynamicAnchor"):
             if isinstance(anchor := node.schema.get(keyword), str):
                 if re.fullmatch(_ANCHOR, anchor):
-                    yield keyword, _joined(base, f"#{anchor}")
+                    yield keyword, self._address(base, f"#{anchor}")
                 else:
                     self.flaws.append(Flaw((*node.path, keyword), "is not a valid anchor name"))
 

@@ -50,17 +50,14 @@ def descendants(schema: dict[str, Any], path: DocPath = ()) -> Iterator[Node]:
             pending += reversed(children(*node))
 
 
-def keywords_in(schema: dict[str, Any]) -> set[str]:
-    """Every keyword at any depth. Much quicker than `descendants`, and tells whether that walk is needed."""
-    keywords: set[str] = set()
-    pending = [schema]
-    for node in pending:
-        if isinstance(node, dict):
-            keywords.update(node)
-            for keyword in _HOLDERS.intersection(node):
-                held = node[keyword]
-                if isinstance(held, list):
-                    pending += held
-                elif isinstance(held, dict):
-                    pending += held.values() if keyword in _MAPS else (held,)
-    return keywords
+def parts_of(schema: dict[str, Any]) -> list[dict[str, Any]]:
+    """The schemas of `descendants`, in another order. Without their paths they are found several times as fast."""
+    found = [schema]
+    for part in found:
+        if isinstance(part, dict) and not _HOLDERS.isdisjoint(part):
+            for keyword, held in part.items():
+                if keyword in _HOLDERS and isinstance(held, dict):
+                    found += held.values() if keyword in _MAPS else (held,)
+                elif keyword in _HOLDERS and isinstance(held, list):
+                    found += held
+    return [part for part in found if isinstance(part, dict)]

@@ -18,7 +18,7 @@ def check(study: Study) -> Faults:
         arguments = {argument["name"] for argument in prompt.value.get("arguments", ())}
         yield from _unknown_names(prompt, arguments, "prompt", "argument")
     for owner in study.having(_EXAMPLES, "resourceTemplates"):
-        template = template_of(owner, "resource-template-completion-example-invalid-template")
+        template = template_of(study, owner, "resource-template-completion-example-invalid-template")
         if isinstance(template, Fault):
             yield template
         else:

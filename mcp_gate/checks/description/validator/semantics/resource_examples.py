@@ -18,7 +18,7 @@ from mcp_gate.model.documents import DocPath
 
 def check(study: Study) -> Faults:
     for owner in study.having("examples", "resourceTemplates"):
-        template = template_of(owner, "resource-template-example-invalid-template")
+        template = template_of(study, owner, "resource-template-example-invalid-template")
         if isinstance(template, Fault):
             yield template
             continue
@@ -32,9 +32,9 @@ def check(study: Study) -> Faults:
             yield from _result_faults(owner, uri, example["result"], (*path, "result"))
 
 
-def template_of(owner: Declaration, code: str) -> UriTemplate | Fault:
+def template_of(study: Study, owner: Declaration, code: str) -> UriTemplate | Fault:
     try:
-        return UriTemplate(owner.value["uriTemplate"])
+        return UriTemplate(owner.value["uriTemplate"], study.budget)
     except BadTemplate as reason:
         return Fault(code, (*owner.path, "uriTemplate"), f"is not a URI template: {reason}")
 

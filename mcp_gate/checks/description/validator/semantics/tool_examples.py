@@ -45,7 +45,7 @@ def call_faults(study: Study, tool: Declaration, example: Json, path: DocPath) -
 def conformance_faults(study: Study, code: str, schema: Json, value: Any, path: DocPath) -> Faults:
     """At most one. A schema that cannot be used has been reported where it stands."""
     try:
-        misfit = study.schema(schema).first_misfit(value, study.budget)
+        misfit = study.schema(schema).first_misfit(value, study.example_budget)
     except TooMuchWork as reason:
         yield _incomplete(path, str(reason))
         return
