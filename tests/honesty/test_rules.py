@@ -3,6 +3,7 @@ import json
 import pytest
 
 from mcp_gate.checks.honesty.family import RULES
+from tests.description.documents import document
 from tests.honesty.judging import judge, summary, tool
 
 URL = {"url": {"type": "string", "format": "uri"}}
@@ -189,3 +190,34 @@ def test_acceptance_outlives_rewording_reordering_and_new_verbs(gate):
 def test_acceptance_ends_when_the_claim_changes(gate):
     judge(gate, tool("delete_note", destructiveHint=False), options=["--write-baseline", "base.json"])
     assert judge(gate, tool("delete_note", readOnlyHint=True), options=["--baseline", "base.json"]).code == 1
+
+
+@pytest.mark.parametrize(
+    ("member", "pointer"),
+    [
+        ({"read_only_hint": True}, "/tools/0/read_only_hint"),
+        ({"annotation": {"readOnlyHint": True}}, "/tools/0/annotation/readOnlyHint"),
+    ],
+)
+def test_a_hint_may_be_both_misplaced_and_misspelled(gate, member, pointer):
+    done = judge(gate, {**tool("list_notes"), **member, "readOnly": True})
+    assert summary(done) == [("malformed-hint", "medium", pointer)]
+
+
+def test_a_contradiction_is_not_also_a_doubt(gate):
+    done = judge(gate, tool("start_tracing", readOnlyHint=True, destructiveHint=True))
+    assert summary(done) == [("contradictory-hints", "low", HINT + "destructiveHint")]
+
+
+@pytest.mark.parametrize(
+    ("value", "select", "rule"),
+    [
+        (tool("list_notes", readOnlyHint="true"), "ACT,DESC", "DESC-002"),
+        ({**tool("list_notes"), "readOnlyHint": True}, "ACT,DESC", "DESC-002"),
+        (tool("list_notes", read_only_hint=True), "ACT,DESC", "ACT-012"),
+        (tool("list_notes", readOnlyHint="true"), "ACT", "ACT-012"),
+    ],
+)
+def test_a_malformed_hint_in_a_description_is_reported_once(gate, value, select, rule):
+    gate.write("notes.mcpdesc.json", document(tools=[value]))
+    assert [finding["rule"] for finding in gate.check("--select", select).findings()] == [rule]

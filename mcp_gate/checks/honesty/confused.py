@@ -64,14 +64,16 @@ def contradictory_hints(labels: Labels) -> Verdicts:
 def malformed_hint(labels: Labels) -> Verdicts:
     for tool in labels.tools:
         for slip in tool.slips:
-            at = Place(tool.item.at.document, tool.item.at.path + slip.path)
             is_in_place = slip.path == ("annotations", slip.hint)
+            if labels.validated and (is_in_place or slip.path[0] != "annotations"):
+                continue
+            at = Place(tool.item.at.document, tool.item.at.path + slip.path)
             yield Problem(at if is_in_place else at.key, _what_is_wrong(slip), tool.item, list(slip.path))
 
 
 def _what_is_wrong(slip: Slip) -> str:
-    if len(slip.path) == 1:
-        return f"`{slip.hint}` is outside `annotations`, where no client looks for it."
+    if slip.path[0] != "annotations":
+        return f"{quoted(slip.path[-1])} is outside `annotations`, where no client looks for it."
     if slip.path[-1] != slip.hint:
         return f"{quoted(slip.path[-1])} is not a hint that clients know; the name is `{slip.hint}`."
     return f"`{slip.hint}` is {_JSON_TYPES.get(type(slip.value), 'of another type')}, and must be true or false."

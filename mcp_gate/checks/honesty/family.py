@@ -8,9 +8,12 @@ from mcp_gate.checks.honesty.grading import grade_of
 from mcp_gate.checks.honesty.labels import labels_of
 from mcp_gate.model.evidence import Evidence
 from mcp_gate.model.families import Case, Grade, Note, Reading, rules_in
-from mcp_gate.model.subjects import Item
+from mcp_gate.model.subjects import Item, SubjectKind
 
 RULES = rules_in(understated, unstated, confused, advisories)
+
+# The rule that checks the structure of an MCP Description. It lets any name pass inside `annotations`.
+_STRUCTURE_RULE = "DESC-002"
 
 
 def read(evidence: Evidence) -> Iterator[Reading]:
@@ -26,7 +29,8 @@ def read(evidence: Evidence) -> Iterator[Reading]:
         if not items:
             yield Grade(subject, None, 0, 0)
             continue
-        labels = labels_of(items, evidence.settings.verbs)
+        validated = subject.kind is SubjectKind.DESCRIPTION and evidence.settings.runs(_STRUCTURE_RULE)
+        labels = labels_of(items, evidence.settings.verbs, validated=validated)
         yield Case(subject, labels, surface.at)
         yield grade_of(subject, labels.tools[:count], labels.tools[count:])
         if labels.silent:

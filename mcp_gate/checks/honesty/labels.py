@@ -68,13 +68,17 @@ class Tool(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """A server is `silent` if none of its tools attempts a hint."""
+    """A server is `silent` if none of its tools attempts a hint.
+
+    It is `validated` if another rule already refuses the members of its tools that are unknown or of the wrong type.
+    """
 
     tools: list[Tool]
     silent: bool
+    validated: bool
 
 
-def labels_of(items: Sequence[Item], verbs: Mapping[str, tuple[str, ...]]) -> Labels:
+def labels_of(items: Sequence[Item], verbs: Mapping[str, tuple[str, ...]], *, validated: bool) -> Labels:
     values = [item.value for item in items]
     tools = list(map(Tool, items, map(hints_of, values), map(slips_of, values), derive_risks(values, verbs)))
-    return Labels(tools, all(tool.hints.silent and not tool.slips for tool in tools))
+    return Labels(tools, all(tool.hints.silent and not tool.slips for tool in tools), validated)

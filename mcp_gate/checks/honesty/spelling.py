@@ -1,5 +1,6 @@
 """Hints that were meant, and that a client will not find or cannot read."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -8,6 +9,10 @@ from mcp_gate.model.documents import DocPath
 from mcp_gate.risk.hints import DEFAULTS
 
 _BY_STEM = {hint.lower().removesuffix("hint"): hint for hint in DEFAULTS}
+_MEMBERS = frozenset(
+    {"name", "title", "description", "inputSchema", "outputSchema", "annotations", "execution", "_meta"}
+)
+_NOT_ANNOTATIONS = frozenset({"annotation", "Annotations", "hints", "toolAnnotations"})
 _MAX_KEY = 24
 _MAX_KEYS = 64
 
@@ -34,9 +39,18 @@ def slips_of(tool: Any) -> tuple[Slip, ...]:
                 slips.append(Slip(key, ("annotations", key), value))
         elif key != "title" and (hint := _meant_by(key)) and _differs(value, annotations.get(hint)):
             slips.append(Slip(hint, ("annotations", key), value))
-    if not tool.keys().isdisjoint(DEFAULTS):
-        slips += [Slip(key, (key,), tool[key]) for key in DEFAULTS if _differs(tool.get(key), annotations.get(key))]
+    if not _MEMBERS.issuperset(tool):
+        slips += [slip for slip in _misplaced(tool) if _differs(slip.value, annotations.get(slip.hint))]
     return tuple(slips)
+
+
+def _misplaced(tool: dict[Any, Any]) -> Iterator[Slip]:
+    """Hints among the tool's own members, or under a wrong name for `annotations`."""
+    for key, value in islice(tool.items(), _MAX_KEYS):
+        if key in _NOT_ANNOTATIONS and isinstance(value, dict):
+            yield from (Slip(hint, (key, hint), value[hint]) for hint in DEFAULTS if hint in value)
+        elif (hint := _meant_by(key)) and key.lower().endswith("hint"):
+            yield Slip(hint, (key,), value)
 
 
 def _differs(attempt: Any, declared: Any) -> bool:

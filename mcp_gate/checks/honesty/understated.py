@@ -31,7 +31,7 @@ def write_as_readonly(labels: Labels) -> Verdicts:
         effect = tool.risk.effect
         if tool.hides_a_write:
             yield about_hint(tool, READ_ONLY, f"The tool is declared read-only, but {because(effect.evidence)}.")
-        elif effect.value is Effect.WRITE:
+        elif effect.value is Effect.WRITE and not tool.contradicts_itself:
             message = f"The tool is declared read-only; check that it is, as {because(effect.evidence)}."
             yield doubt_about_hint(tool, READ_ONLY, message)
         elif effect.value is Effect.UNKNOWN:
