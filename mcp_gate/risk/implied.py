@@ -58,7 +58,7 @@ def _saved_file(listing: Listing) -> Iterator[Write]:
     """As in "export the table to a file"."""
     words = listing.lead_words
     if listing.has("storage", listing.destination) and listing.lead[0].verb.word in listing.lists["saving"]:
-        is_optional = "or" in words or listing.has("conditions", words)
+        is_optional = "or" in words or "downloadable" in words or listing.has("conditions", words)
         sign = Sign(Source.DESCRIPTION, " ".join([listing.lead[0].words, *listing.destination]))
         yield Write(Kind.ADD, sign, FAINT if is_optional else FIRM)
 

@@ -38,6 +38,7 @@ class Listing:
         self.phrases = self.prose.phrases
         # The verbs and the words of the description's main sentence.
         self.lead, self.lead_words = self.prose.lead[:2] if self.prose.lead else ([], [])
+        self.lead_opens = bool(self.prose.lead and self.prose.lead.opens)
         self.lead_kind = self.lead[0].kind if self.lead else None
         self.lead_writes = not WRITING.isdisjoint([act.kind for act in self.lead])
 

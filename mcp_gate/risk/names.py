@@ -99,6 +99,8 @@ def _main_verb(found: dict[int, Verb], words: list[str], lead: Act | None, vocab
     first = next(iter(found))
     if len(found) == 1:
         return first
+    if _names_a_setting(found, words, lead):
+        return first
     if found[first].plain and found[first].kind is not Kind.NEUTRAL:
         # The first word may be a product or an area: `protect_list_doors`, described as listing them.
         confirmed = [at for at in found if lead and found[at].kind is lead.kind is Kind.READ]
@@ -123,6 +125,12 @@ def _main_verb(found: dict[int, Verb], words: list[str], lead: Act | None, vocab
         )
 
     return max(found, key=likelihood)
+
+
+def _names_a_setting(found: dict[int, Verb], words: list[str], lead: Act | None) -> bool:
+    """In `set_delete_protection`, the second verb only says which setting."""
+    is_compound = words[0] in ("set", "update") and 0 in found and 1 in found and len(words) > 2
+    return is_compound and (lead is None or lead.kind is not found[1].kind)
 
 
 def _is_joined(at: int, main: int, words: list[str], verb: Verb) -> bool:

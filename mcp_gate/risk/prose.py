@@ -40,11 +40,15 @@ class Form(Enum):
 
 
 class Statement(NamedTuple):
-    """The verbs of a sentence. It is the tool's `own` if it cannot be an order to the reader or another's doing."""
+    """The verbs of a sentence. It is the tool's `own` if it cannot be an order to the reader or another's doing.
+
+    It `opens` the description if only labels and headings come before it.
+    """
 
     acts: list[Act]
     words: list[str]
     own: bool
+    opens: bool = False
 
 
 class Prose(NamedTuple):
@@ -94,10 +98,11 @@ def _find_lead(sentences: Iterator[_Sentence], reader: "_Reader") -> tuple[State
     for words, is_label in islice(sentences, _MAX_STATEMENTS):
         if statement := reader.statement(words, label):
             if (is_opening or statement.own) and words[0] not in _CONDITIONS:
-                return statement, passed
+                return statement._replace(opens=is_opening), passed
             passed.append(statement)
         # Labels and headings may come before the sentence that matters.
-        is_opening = is_opening and (is_label or len(words) <= _MAX_LABEL_WORDS)
+        is_heading = len(words) <= _MAX_LABEL_WORDS and words[0] not in reader.lists["nounOpeners"]
+        is_opening = is_opening and (is_label or is_heading)
         label = words if is_label or _mentions_a_tool(words) else []
     return None, passed
 
@@ -112,12 +117,16 @@ def _find_writes(sentences: Iterator[_Sentence], reader: "_Reader", *, every_ver
         label = words if is_label or _mentions_a_tool(words) else []
 
 
+def _is_an_adverb(word: str) -> bool:
+    return word.endswith("ly") and not word.endswith("apply")
+
+
 def _mentions_a_tool(words: list[str]) -> bool:
     return words[0] in _REFERRALS and "this" not in words
 
 
-def _has_plain_second(acts: list[Act]) -> bool:
-    return len(acts) > 1 and any(act.verb.plain for act in acts)
+def _are_surely_verbs(acts: list[Act], determiners: frozenset[str]) -> bool:
+    return len(acts) > 1 and any(act.verb.plain or not determiners.isdisjoint(act.objects[:1]) for act in acts)
 
 
 class _Reader:
@@ -139,7 +148,8 @@ class _Reader:
         acts = [self._act(verb, words, at, after)]
         if not _JOINTS.isdisjoint(words):
             self._add_coordinated(acts, words, after, form)
-        if form is Form.THIRD_PERSON and words[after : after + 1] == [COMMA] and not _has_plain_second(acts):
+        is_a_list = form is Form.THIRD_PERSON and words[after : after + 1] == [COMMA]
+        if is_a_list and not _are_surely_verbs(acts, self.lists["determiners"]):
             return None  # A list of plural nouns: "Updates, plans and notes".
         if acts[0].kind in WRITING and not _DESTROYING_GERUNDS.isdisjoint(words):
             acts += self._participles(words)
@@ -150,7 +160,7 @@ class _Reader:
         fillers, verbs = self.lists["fillers"], self.vocabulary.verbs
         while at < len(words):
             word = words[at]
-            if word not in fillers and (word in verbs or not (word.endswith("ly") or word == self.name)):
+            if word not in fillers and (word in verbs or not (_is_an_adverb(word) or word == self.name)):
                 break
             at += 1
         return at
@@ -182,13 +192,21 @@ class _Reader:
         following = words[after] if after < len(words) else STOP
         if following in self.lists["nounFollowers"] and not (verb.plain and following == "of"):
             return None
+        if verb.kind is Kind.RUN and following == "this":
+            return None  # "Run this first" is said to the reader.
         if verb.plain or verb.kind not in WRITING or following in self.lists["determiners"]:
             return head
-        if verb.rare:
-            named = verb.word in self.name or (at and form is Form.THIRD_PERSON)
-            return head if named and following not in self.lists["information"] and following != "for" else None
-        is_noun = following in self.lists["information"] and form is Form.BASE
-        return None if is_noun and verb.word not in self.lists["seldomNouns"] else head
+        return None if self._is_a_noun(verb, form, following, has_subject=at > 0) else head
+
+    def _is_a_noun(self, verb: Verb, form: Form, following: str, *, has_subject: bool) -> bool:
+        """For a word that can be either, and has no determiner after it."""
+        lists = self.lists
+        if form is Form.THIRD_PERSON and not has_subject:
+            # "Posts from a site", "Issues assigned to you".
+            return following != "or" if verb.rare else following in lists["nounPrepositions"]
+        if verb.rare and form is not Form.THIRD_PERSON:
+            return verb.word not in self.name or following in lists["information"] or following in ("for", "from")
+        return form is Form.BASE and following in lists["information"] and verb.word not in lists["seldomNouns"]
 
     def _add_coordinated(self, acts: list[Act], words: list[str], start: int, form: Form) -> None:
         """Follow "create, update or delete a note" and "read the queue and empty it"."""

@@ -10,6 +10,9 @@ from mcp_gate.risk.prose import Statement
 from mcp_gate.risk.vocabulary import DESTROYING, WRITING, Kind
 from mcp_gate.risk.words import STOP
 
+_ARTICLES = frozenset({"a", "an", "the", "one"})
+_PRONOUNS = frozenset({"it", "them"})
+
 
 def stated_writes(listing: Listing) -> list[Write]:
     actions = listed_actions(listing)
@@ -33,6 +36,8 @@ def stated_writes(listing: Listing) -> list[Write]:
 
 def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
     """A verb in the name stands, unless the description shows it to be a noun or a topic."""
+    if not (act.verb.plain or listing.lead_opens or listing.lead_writes) and _is_described_as_a_thing(listing, act):
+        return act.weighed(FAINT)
     if act.kind is Kind.DISPATCH:
         return act.weighed(_manages(listing, actions))
     is_rehearsal = listing.name.words[-1] == "dryrun"
@@ -42,10 +47,8 @@ def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
         return act.weighed(_despite_reading_lead(listing, act))
     if not listing.name.clear and act is listing.name.acts[0]:
         is_confirmed = not act.verb.rare and any(other.verb is act.verb for other in listing.lead)
+        is_confirmed = is_confirmed and not _is_played_down(listing, act)
         return act.weighed(FIRM if is_confirmed else FAINT)
-    is_nominal = not listing.lead and not act.verb.plain and act.verb.word not in listing.lists["seldomNouns"]
-    if is_nominal and _is_a_topic(act, listing.prose.words[: listing.prose.words.index(STOP)]):
-        return act.weighed(FAINT)
     if _makes_an_answer(listing, act) and _keeps_nothing(listing, act):
         return act.weighed(FAINT)
     if _is_played_down(listing, act):
@@ -53,10 +56,32 @@ def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
     return act.weighed(FIRM, WEAK if _only_detaches(listing, act) else FIRM)
 
 
+def _is_described_as_a_thing(listing: Listing, act: Act) -> bool:
+    """Whether the description opens by naming what the tool returns: `build_artifacts`, "The artifacts of a build"."""
+    lists, verb = listing.lists, act.verb
+    words = listing.prose.words[: listing.prose.words.index(STOP)]
+    if not words or "tool" in words[:4]:
+        return False
+    if words[0] in lists["nounOpeners"] or "of" in words[1:3]:
+        return True
+    if verb.word in lists["seldomNouns"] and listing.name.words[0] == verb.word:
+        return False
+    return _is_a_topic(act, words) or _follows_an_article(act, words) or listing.has("information", words[:4])
+
+
+def _follows_an_article(act: Act, words: list[str]) -> bool:
+    """As in "a transfer" and "a specific build"."""
+    at = words.index(act.verb.word) if act.verb.word in words else 0
+    return not _ARTICLES.isdisjoint(words[max(0, at - 2) : at])
+
+
 def _only_detaches(listing: Listing, act: Act) -> bool:
     """`remove_issue_from_sprint` loses neither the issue nor the sprint."""
-    if act.verb.word == "remove" and "from" in listing.name.words and not listing.has("bulk", listing.name.words):
-        return True
+    if act.verb.word == "remove" and not listing.has("bulk", listing.name.words):
+        # "From a team" is one holder among many; "from the database" is for good.
+        leaves_a_holder = ("from", "a") in pairwise(listing.lead_words) and not listing.has("bulk", listing.lead_words)
+        if "from" in listing.name.words or (leaves_a_holder and "permanence" not in listing.phrases):
+            return True
     return "recovery" in listing.phrases and act.verb.word != "delete"
 
 
@@ -64,9 +89,16 @@ def _is_played_down(listing: Listing, act: Act) -> bool:
     """Whether the description explains a vague verb by one that need not write: `confirm` by "ask the user"."""
     if act.verb.word in listing.lists["consequential"] or act.kind not in (Kind.ADD, Kind.CHANGE):
         return False
+    if "advice" in listing.phrases or _only_listens(listing, act):
+        return True
     if listing.lead_kind is Kind.NEUTRAL:
         return not listing.lead_writes and listing.lead[0].verb.word not in ("request", act.verb.word)
     return listing.lead_kind is Kind.DISPLAY
+
+
+def _only_listens(listing: Listing, act: Act) -> bool:
+    """As in "subscribe to a topic and collect its messages"."""
+    return act.verb.word in listing.lists["listening"] and any(other.kind is Kind.READ for other in listing.lead)
 
 
 def _despite_reading_lead(listing: Listing, act: Act) -> Confidence:
@@ -74,7 +106,8 @@ def _despite_reading_lead(listing: Listing, act: Act) -> Confidence:
         return FAINT
     # Any tool may start by saying what it returns.
     if listing.lead[0].verb.word == "return":
-        return FIRM if listing.name.clear else FAINT
+        is_a_verb = act.verb.plain or not _follows_an_article(act, listing.lead_words)
+        return FIRM if listing.name.clear and is_a_verb else FAINT
     is_unmistakable = act.verb.plain and act.verb.word in listing.lists["consequential"]
     if not is_unmistakable or listing.name.words[-1] in listing.lists["information"]:
         return FAINT
@@ -82,10 +115,11 @@ def _despite_reading_lead(listing: Listing, act: Act) -> Confidence:
 
 
 def _is_a_topic(act: Act, words: list[str]) -> bool:
-    """Whether a description uses the name's verb as a noun: "the delete markers", "recent deploys"."""
-    if not act.verb.plain and f"{act.verb.word}s" in words:
+    """Whether a description uses the name's verb as a noun: "the delete markers", "fields for creating"."""
+    if f"{act.verb.word.removesuffix('e')}ing" in words or (not act.verb.plain and f"{act.verb.word}s" in words):
         return True
-    return any(word == act.verb.word and following in act.objects for word, following in pairwise(words))
+    nouns = [word for word in act.objects if word != "on"]
+    return any(word == act.verb.word and following in nouns for word, following in pairwise(words))
 
 
 def _manages(listing: Listing, actions: list[Act]) -> Confidence:
@@ -99,19 +133,40 @@ def _in_lead(listing: Listing, act: Act, actions: list[Act]) -> Write:
     """The description's main sentence stands, unless the name gives it an innocent meaning."""
     named = listing.name_kind
     if act.kind is Kind.DISPATCH:
-        return act.weighed(_manages(listing, actions))
+        is_a_remark = not listing.lead_opens and named not in WRITING
+        return act.weighed(FAINT if is_a_remark else _manages(listing, actions))
     if act.kind is Kind.RUN and (listing.assures or _is_named_for_looking(listing)):
         return act.weighed(FAINT)
     if act.kind is Kind.RUN and named not in WRITING and not listing.has("runnable", act.objects):
         return act.weighed(FIRM if listing.parameters_in("codeInputs") else WEAK)
-    if named is Kind.READ or (named not in WRITING and listing.lead_kind is Kind.READ and not act.verb.plain):
+    is_slight = not act.verb.plain or act.kind is Kind.OPERATE or _tidies_the_answer(listing, act)
+    if named is Kind.READ or (named not in WRITING and listing.lead_kind is Kind.READ and is_slight):
         return act.weighed(_despite_reading_name(listing, act))
+    if _is_incidental(listing, act):
+        return act.weighed(WEAK)
     if _makes_an_answer(listing, act) and (named not in WRITING or _keeps_nothing(listing, act)):
         return act.weighed(FAINT)
     # "Remove the pin" explains `unpin`; it does not turn it into a deletion.
     explains = named in WRITING and named is not Kind.DISPATCH and len(listing.lead) == 1
     is_mild = (explains and not _is_outright(listing, act)) or "recovery" in listing.phrases
     return act.weighed(FIRM, WEAK if is_mild else FIRM)
+
+
+def _is_incidental(listing: Listing, act: Act) -> bool:
+    """Whether the main sentence's verb is too slight to show a write by itself."""
+    if listing.name_kind not in WRITING:
+        is_transport = act.kind is Kind.SEND and "request" in act.objects
+        # "Release notes" and "File content" are more often things than orders.
+        is_a_compound = act.verb.rare and len(listing.lead) == 1 and not listing.has("determiners", act.objects[:2])
+        if is_transport or is_a_compound or (listing.assures and not listing.lead_opens):
+            return True
+    if act.verb.word in listing.lists["consequential"] or act.kind in DESTROYING:
+        return False
+    if "advice" in listing.phrases or _only_listens(listing, act):
+        return True
+    # After an opening without a verb, "Accepts both formats" is a remark.
+    is_a_remark = not listing.lead_opens and listing.name_kind not in WRITING
+    return is_a_remark or (listing.name_kind is None and listing.has("information", listing.name.words[-1:]))
 
 
 def _is_named_for_looking(listing: Listing) -> bool:
@@ -124,6 +179,8 @@ def _is_named_for_looking(listing: Listing) -> bool:
 def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
     if not _is_consequential(listing, act):
         return FAINT
+    if _tidies_the_answer(listing, act):
+        return FAINT
     is_inflected = not act.words.startswith(f"{act.verb.word} ")
     if not (act.verb.plain or is_inflected or listing.has("determiners", act.objects[:1])):
         return FAINT
@@ -132,6 +189,14 @@ def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
         "mode" in listing.prose.words or listing.has("conditions", listing.lead_words)
     )
     return WEAK if is_optional or (listing.assures and not _is_outright(listing, act)) else FIRM
+
+
+def _tidies_the_answer(listing: Listing, act: Act) -> bool:
+    """ "Lists items and removes duplicates" takes nothing from the store, and "reads a message and removes it" does."""
+    first = listing.lead[0]
+    if act.verb.word not in listing.lists["tidying"] or first.kind is not Kind.READ:
+        return False
+    return act.objects != first.objects and _PRONOUNS.isdisjoint(act.objects[:1]) and not _is_outright(listing, act)
 
 
 def _is_consequential(listing: Listing, act: Act) -> bool:
@@ -180,6 +245,8 @@ def _side_effect(listing: Listing, act: Act, statement: Statement) -> Write:
         # "Creates the user if it is missing" needs no consent from the caller.
         is_automatic = act.kind is Kind.ADD and act.verb.plain and listing.has("absence", statement.words)
         return act.weighed(FIRM if is_automatic else WEAK if deletes else FAINT)
+    if act.verb.word == "mark" and "as" in statement.words and "read" in statement.words:
+        return act.weighed(FIRM)
     is_stressed = listing.has("emphasis", statement.words[:6]) and (act.verb.plain or statement.acts[0] is act)
     reads = Kind.READ in (listing.name_kind, listing.lead_kind) or _is_named_for_looking(listing)
     saves = act.verb.word in listing.lists["saving"] and listing.has("storage", statement.words)
@@ -195,7 +262,8 @@ def _are_offered(listing: Listing, actions: list[Act]) -> Confidence:
     if named not in WRITING and listing.lead_kind is Kind.READ and not listing.lead_writes:
         is_required = any(act.path and act.path[-1] in listing.parameters.required for act in actions)
         also_reads = any(act.kind is Kind.READ for act in actions) or listing.lead[0].verb.word == "return"
-        return FIRM if is_required and also_reads and not listing.assures else FAINT
+        reports = listing.assures or listing.has("information", listing.name.words[-1:])
+        return FIRM if is_required and also_reads and not reports else FAINT
     # In `create_rule` the action is the rule's, and in `update_request` the HTTP method is the request's.
     if named in (Kind.ADD, Kind.SEND) or (named is Kind.CHANGE and actions[0].words.isupper()):
         return FIRM if any(act.verb is listing.name.acts[0].verb for act in actions) else FAINT
