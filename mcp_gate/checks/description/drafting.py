@@ -27,12 +27,17 @@ class Draft(NamedTuple):
 def draft(server: Server) -> Draft:
     first, *others = views_of(server)
     if first.revision:
-        return _Drafter(server).draft({view.revision: view for view in (*others, first) if view.revision})
-    # Each of the two newest revisions has something that the other lacks.
-    drafts = (_Drafter(server).draft({revision: first}) for revision in (NOV_2025, JUL_2026))
-    document, remarks = min(drafts, key=lambda candidate: len(candidate.remarks))
-    assumed = f"The input gives no MCP revision that the format knows, so {document['protocolVersions'][0]} is assumed."
-    return Draft(document, [assumed, *remarks])
+        known = {view.revision: view for view in (*others, first) if view.revision}
+        document, remarks = _Drafter(server).draft(known)
+    else:
+        # Each of the two newest revisions has something that the other lacks.
+        drafts = (_Drafter(server).draft({revision: first}) for revision in (NOV_2025, JUL_2026))
+        document, remarks = min(drafts, key=lambda candidate: len(candidate.remarks))
+        [assumed] = document["protocolVersions"]
+        remarks.insert(0, f"The input gives no MCP revision that the format knows, so {assumed} is assumed.")
+    if any(not (first.revision and view.revision) for view in others):
+        remarks.append("What the server shows only to clients of another era is left out: a revision is not known.")
+    return Draft(document, remarks)
 
 
 class _Drafter:
