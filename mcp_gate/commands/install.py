@@ -2,9 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+import threading
+from concurrent.futures import Future
 from typing import NamedTuple
 
 from mcp_gate.checks.scripts.files import GLOBS
@@ -38,31 +37,50 @@ class InstallResult(NamedTuple):
 
 
 def prove_scripts(settings: Settings, folder: str, *, allow_scripts: bool) -> InstallResult:
+    workflows = _workflows(settings)
     sharing: dict[tuple[Manager, tuple[str, ...]], list[ScriptTool]] = {}
-    for tool in _tools(settings):
-        sharing.setdefault((tool.manager, tool.to_install), []).append(tool)
-    installers = {manager: _installer(manager, allow_scripts) for manager in {manager for manager, _ in sharing}}
-    pool = ThreadPoolExecutor(_AT_ONCE)
-    try:
-        outcomes = list(pool.map(lambda tools: _prove(tools[0], installers[tools[0].manager]), sharing.values()))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    for definition in definitions_in(workflows):
+        for tool in tools_of(definition):
+            if isinstance(tool, ScriptTool) and tool.to_install:
+                sharing.setdefault((tool.manager, tool.to_install), []).append(tool)
+    outcomes = _prove_all([tools[0] for tools in sharing.values()], allow_scripts)
     file = display_path(posixpath.join(folder, INSTALLS_FILE))
     write_atomically(file, dump_installs(outcome.install for outcome in outcomes))
     results = zip(sharing.values(), outcomes, strict=True)
-    return InstallResult(
-        file, _summary(outcomes), [_problem(*result) for result in results if result[1].install.failure]
-    )
+    problems = [_problem(tools, outcome) for tools, outcome in results if outcome.install.failure]
+    summary = _summary(outcomes)
+    if workflows.unreadable:
+        summary += f" {counted(len(workflows.unreadable), 'workflow')} could not be read; `check` says why."
+    return InstallResult(file, summary, problems)
 
 
-def _tools(settings: Settings) -> Iterator[ScriptTool]:
-    """Those with something to install. What is wrong with a workflow itself is left for `check` to report."""
-    names, files = KnownNames(GLOBS), []
+def _workflows(settings: Settings) -> Workflows:
+    names, files, faults = KnownNames(GLOBS), [], []
     for file in discover(".", names.endings, names.matches, Exclusions(settings.exclude)).files:
-        with suppress(Unreadable):
+        try:
             files.append(InputFile(file, read_file(file)))
-    for definition in definitions_in(Workflows(files, DiskTree(exclude=settings.exclude), settings.exclude)):
-        yield from (tool for tool in tools_of(definition) if isinstance(tool, ScriptTool) and tool.to_install)
+        except Unreadable as fault:
+            faults.append(fault)
+    workflows = Workflows(files, DiskTree(exclude=settings.exclude), settings.exclude)
+    workflows.unreadable += faults
+    return workflows
+
+
+def _prove_all(tools: list[ScriptTool], allow_scripts: bool) -> list[Outcome]:
+    """A few at a time. Unlike an executor's, these threads are daemons, so that an interrupt ends us at once."""
+    installers = {manager: _installer(manager, allow_scripts) for manager in {tool.manager for tool in tools}}
+    jobs: list[tuple[ScriptTool, Future[Outcome]]] = [(tool, Future()) for tool in tools]
+
+    def work(share: list[tuple[ScriptTool, Future[Outcome]]]) -> None:
+        for tool, future in share:
+            try:
+                future.set_result(_prove(tool, installers[tool.manager]))
+            except BaseException as error:
+                future.set_exception(error)
+
+    for first in range(min(_AT_ONCE, len(jobs))):
+        threading.Thread(target=work, args=(jobs[first::_AT_ONCE],), daemon=True).start()
+    return [future.result() for _, future in jobs]
 
 
 def _installer(manager: Manager, allow_scripts: bool) -> Installer | Failed:

@@ -60,6 +60,10 @@ class Syntax:
     def text(self, node: "Node") -> str:
         return self._data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
+    def opening(self, node: "Node", size: int = 200) -> str:
+        """The start of the node's text, for a look at nodes that may nest without end."""
+        return self._data[node.start_byte : min(node.end_byte, node.start_byte + size)].decode("utf-8", "ignore")
+
     def offsets(self, node: "Node") -> tuple[int, int]:
         """Where the node starts and ends, in code points of the text."""
         return self._offset(node.start_byte), self._offset(node.end_byte)

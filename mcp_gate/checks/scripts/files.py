@@ -7,7 +7,7 @@ GLOBS = (".github/workflows/**/*.md",)
 # The second is the former name of the first.
 TOOL_SECTIONS = ("mcp-scripts", "safe-inputs")
 
-_WORKFLOW_KEYS = (*TOOL_SECTIONS, "mcp-servers", "imports", "on", "safe-outputs")
+_WORKFLOW_KEYS = (*TOOL_SECTIONS, "mcp-servers", "imports", "import-schema", "on", "redirect", "safe-outputs")
 
 
 def recognises(file: str, value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Rules about a dependency list by itself."""
 
+import re
 from typing import Any
 
 from mcp_gate.checks.scripts.tools import Entry, shown
@@ -59,8 +60,11 @@ def unpinned_dependency(usage: Usage) -> Verdicts:
             continue
         text, resolved = shown(entry.value), usage.installed.get(requirement.name)
         version = shorten(resolved.version.removeprefix("v"), 80) if resolved else "VERSION"
+        extras = "".join(re.findall(r"^[^\[;]*+(\[[^\]]*+\])", text))
         message = f"`{text}` is not an exact release, so what gets installed can change between runs."
-        yield about(usage, entry, message, text, fix=f"Pin it as `{convention.pin.format(requirement.name, version)}`.")
+        yield about(
+            usage, entry, message, text, fix=f"Pin it as `{convention.pin.format(requirement.name + extras, version)}`."
+        )
 
 
 @rule(

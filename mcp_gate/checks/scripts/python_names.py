@@ -1,7 +1,7 @@
 """Which entry of a list provides a Python import. A package's name need not be that of its modules."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -32,13 +32,13 @@ def companions(package: str) -> list[str]:
 
 
 def match_python(found: Import, listed: Collection[str], installed: Installed) -> Match:
-    paths = list(dict.fromkeys(_paths(found)))
+    paths = _paths(found)
     known = [name for path in paths for name in _knowledge()["provided-by"].get(path, ())]
     top = python_name(paths[0])
     known += [top] if top in _known_packages() else []
     guesses = [*map(python_name, paths), *(() if known else (form.format(top) for form in _DRESSINGS))]
     by_name = tuple(name for name in dict.fromkeys([*known, *guesses]) if name in listed)
-    package = next(iter(known), None) or _module_name(found)
+    package = next(iter(known), None) or module_name(found)
     if installed:
         return _by_install(found, listed, installed, Match(Supply.MISSING, package, by_name, bool(known)))
     if by_name:
@@ -63,11 +63,11 @@ def possible_providers(match: Match, spare: Collection[str]) -> tuple[str, ...]:
 
 
 def _by_install(found: Import, listed: Collection[str], installed: Installed, guess: Match) -> Match:
-    wanted = [f"{found.module}.{member}." for member in found.members] or [f"{found.module}."]
+    path = f"{found.path}."
     providers = [
         package.name
         for package in installed.values()
-        if any(path.startswith(f"{own}.") or f"{own}.".startswith(path) for own in package.modules for path in wanted)
+        if any(path.startswith(f"{own}.") or f"{own}.".startswith(path) for own in package.modules)
     ]
     if direct := tuple(name for name in providers if name in listed):
         return Match(Supply.LISTED, direct[0], direct)
@@ -83,15 +83,15 @@ def _by_install(found: Import, listed: Collection[str], installed: Installed, gu
     return Match(Supply.INDIRECT, providers[0])
 
 
-def _paths(found: Import) -> Iterator[str]:
+def _paths(found: Import) -> list[str]:
     """`a`, `a.b` and `a.b.c` for `from a.b import c`."""
-    parts = found.module.split(".")[:_DEEPEST_NAMESPACE]
-    yield from (".".join(parts[:length]) for length in range(1, len(parts) + 1))
-    yield from (f"{found.module}.{member}" for member in found.members)
+    parts = found.path.split(".")[:_DEEPEST_NAMESPACE]
+    return [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
 
 
-def _module_name(found: Import) -> str:
-    parts = [*found.module.split("."), *found.members[:1]]
+def module_name(found: Import) -> str:
+    """As much of the import as one package provides: `yaml`, but `google.cloud.storage`."""
+    parts = found.path.split(".")
     if parts[0] not in _knowledge()["namespaces"]:
         return parts[0]
     return ".".join(parts[: 3 if parts[1:2] in (["cloud"], ["storage"], ["mgmt"], ["ai"]) else 2])

@@ -12,6 +12,7 @@ from mcp_gate.model.subjects import Item, ItemKind
 from mcp_gate.model.text import shorten
 from mcp_gate.sources.requirements import Invalid, Manager, Requirement, read_requirement
 
+MAX_ENTRIES = 500
 MANAGERS = {"script": Manager.NPM, "py": Manager.PIP, "go": Manager.GO, "run": Manager.APT}
 
 
@@ -43,6 +44,7 @@ class ScriptTool(NamedTuple):
 class MalformedTool(NamedTuple):
     item: Item
     reason: str
+    fix: str | None = None
 
 
 def tools_of(definition: Definition) -> Iterator[ScriptTool | MalformedTool]:
@@ -55,6 +57,8 @@ def tools_of(definition: Definition) -> Iterator[ScriptTool | MalformedTool]:
         yield MalformedTool(item, has)
     elif isinstance(value[keys[0]], dict | list):
         yield MalformedTool(item, f"has a `{keys[0]}` that is not text")
+    elif any(isinstance(entries, list) and len(entries) > MAX_ENTRIES for entries in definition.lists):
+        yield MalformedTool(item, f"lists more than {MAX_ENTRIES} dependencies", "Keep only those that it imports.")
     else:
         manager, workflows = MANAGERS[keys[0]], tuple(definition.workflows.values())
         for entries in definition.lists:

@@ -10,6 +10,7 @@ from mcp_gate.checks.scripts.matching import Installed, Match, Supply, match_go,
 from mcp_gate.checks.scripts.python_names import companions, match_python, possible_providers
 from mcp_gate.checks.scripts.tools import ScriptTool
 from mcp_gate.formats.installs import Install, Refusal
+from mcp_gate.model.documents import Document
 from mcp_gate.sources.imports.found import Import, Imports
 from mcp_gate.sources.requirements import Manager, Requirement, python_name
 
@@ -58,7 +59,8 @@ class Usage:
     @cached_property
     def matches(self) -> list[tuple[Import, Match]]:
         match = _MATCHERS[self.tool.manager]
-        return [(found, match(found, self._listed, self.installed)) for found in self.imports.found]
+        first = {(found.path, found.optional): found for found in reversed(self.imports.found)}
+        return [(found, match(found, self._listed, self.installed)) for found in sorted(first.values(), key=_position)]
 
     def shortfalls(self) -> Iterator[tuple[Import, Match]]:
         """The first import of each package that the code needs and the list does not surely provide."""
@@ -95,11 +97,13 @@ class Usage:
         is_famous = self.tool.manager == Manager.PIP and match.known
         return (self.imports.extends_path or in_environment) and not is_famous
 
-    @cached_property
-    def installed_by_steps(self) -> set[str]:
-        """The packages that a step installs, in the tool's own file or in every workflow that has the tool."""
-        in_workflows = [_step_installs(workflow.value) for workflow in self.tool.workflows]
-        return _step_installs(self.tool.code.document.value) | set.intersection(*in_workflows or [set()])
+    def is_installed_by_step(self, match: Match) -> bool:
+        """Whether a step installs the package, in the tool's own file or in every workflow that has the tool."""
+
+        def installs(workflow: Document) -> bool:
+            return not _step_installs(workflow).isdisjoint((match.package, python_name(match.package)))
+
+        return installs(self.tool.code.document) or all(map(installs, self.tool.workflows))
 
     def _with_doubts(self, match: Match) -> Match:
         if self.tool.manager != Manager.PIP or match.supply != Supply.MISSING or match.entries:
@@ -123,11 +127,17 @@ class Usage:
         return set(map(_letters, [*names, *words]))
 
 
+def _position(found: Import) -> tuple[int, str]:
+    return found.start, found.path
+
+
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.lower())
 
 
-def _step_installs(front_matter: dict[str, Any]) -> set[str]:
+@lru_cache(maxsize=256)
+def _step_installs(workflow: Document) -> set[str]:
+    front_matter = workflow.value
     steps = [step for key in _STEP_LISTS if isinstance(front_matter.get(key), list) for step in front_matter[key]]
     scripts = [step["run"] for step in steps if isinstance(step, dict) and isinstance(step.get("run"), str)]
     return _words(" ".join(re.findall(_INSTALL_COMMAND, "\n".join(scripts))))

@@ -3,13 +3,14 @@
 from mcp_gate.checks.scripts.code_places import CodePlaces
 from mcp_gate.checks.scripts.list_rules import SPECIFICATION, about
 from mcp_gate.checks.scripts.matching import Match, Supply
+from mcp_gate.checks.scripts.python_names import module_name
 from mcp_gate.checks.scripts.tools import shown
 from mcp_gate.checks.scripts.usage import Usage
 from mcp_gate.model.rules import Problem, Verdicts, not_applicable, rule, undecided
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.text import listed, shorten
 from mcp_gate.sources.imports.found import Import
-from mcp_gate.sources.requirements import CONVENTIONS, Manager, python_name
+from mcp_gate.sources.requirements import CONVENTIONS, Manager
 
 _SHELL = "A shell script's commands may come from the runner's image, so they are not compared with the list."
 _UNPARSED = "The code has a syntax error, or syntax newer than we read, so some of its imports may have been missed."
@@ -49,12 +50,12 @@ def _undeclared(usage: Usage, found: Import, match: Match, places: CodePlaces) -
     entries = listed([f"`{shorten(name, 80)}`" for name in match.entries], 3)
     pin = CONVENTIONS[tool.manager].pin.format(package, "VERSION")
     fix = f"Add `{pin}` to `dependencies`." if match.known else None
-    doubt = True
+    doubt, is_npm = True, tool.manager == Manager.NPM
     if match.supply == Supply.UNSURE:
         lack = f"no dependency is known to provide it. {entries} might; `mcp-gate capture --install` settles that"
     elif match.supply == Supply.INDIRECT:
         lack = f"`{package}` comes only as a dependency of {entries or 'another package'}, at no fixed version"
-    elif not usage.installed_by_steps.isdisjoint((match.package, python_name(match.package))):
+    elif usage.is_installed_by_step(match):
         lack = "only a step of the workflow installs it"
     elif match.entries:
         doubt, lack = False, f"{entries} does not provide it once installed"
@@ -66,18 +67,12 @@ def _undeclared(usage: Usage, found: Import, match: Match, places: CodePlaces) -
         f"The tool imports `{module}`, but {lack}.",
         tool.item,
         # The module, not our name for its package, which may be corrected in a later release.
-        facts=_fact(tool.manager, found, match),
+        facts=module_name(found) if tool.manager == Manager.PIP else match.package if is_npm else found.module,
         severity=Severity.MEDIUM if doubt else None,
         fix=fix,
-        excerpt=f'require("{module}")' if tool.manager == Manager.NPM else f"import {module}",
+        excerpt=f'require("{module}")' if is_npm else f"import {module}",
         may_gate=not doubt,
     )
-
-
-def _fact(manager: Manager, found: Import, match: Match) -> str:
-    if manager == Manager.NPM:
-        return match.package
-    return ".".join([found.module, *found.members[:1]]) if "." in match.package and found.members else found.module
 
 
 @rule(

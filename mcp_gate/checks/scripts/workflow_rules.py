@@ -33,7 +33,7 @@ def broken_import(broken: BrokenImport) -> Verdicts:
 @rule(
     "DEP-007",
     Severity.HIGH,
-    summary="A script tool does not have exactly one of `script`, `py`, `go` and `run`.",
+    summary="A script tool is malformed: most often, it does not have exactly one of `script`, `py`, `go` and `run`.",
     why="The language decides the package manager, so without it the tool's dependencies cannot be checked.",
     example="mcp-scripts:\n  fetch-url:\n    python: import requests",
     fix="Put the tool's code under exactly one of `script`, `py`, `go` and `run`.",
@@ -41,5 +41,5 @@ def broken_import(broken: BrokenImport) -> Verdicts:
     cites=[SPECIFICATION],
 )
 def malformed_script_tool(tool: MalformedTool) -> Verdicts:
-    message = f"The tool {tool.reason}. Expected its code under exactly one of `script`, `py`, `go` and `run`."
-    yield Problem(tool.item.at.key, message, tool.item)
+    message = f"The tool {tool.reason}, so its dependencies cannot be checked."
+    yield Problem(tool.item.at.key, message, tool.item, fix=tool.fix)

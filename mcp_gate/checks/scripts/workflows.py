@@ -1,11 +1,14 @@
 """Workflow files, and the imports that join them."""
 
+import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from mcp_gate.checks.scripts.files import TOOL_SECTIONS
 from mcp_gate.formats.globs import Exclusions
+from mcp_gate.formats.stored import refusal
 from mcp_gate.formats.text import decode, size_label
 from mcp_gate.model.documents import Document, Place
 from mcp_gate.model.errors import Unreadable
@@ -13,7 +16,8 @@ from mcp_gate.model.evidence import InputFile, Tree
 from mcp_gate.model.limits import MAX_FILE_BYTES, MIB
 from mcp_gate.model.text import shorten
 
-MAX_FRONT_MATTER = MIB
+MAX_TOOL_BYTES = MIB // 2
+MAX_IMPORTS = 1000
 
 _OPENS_WITH_FENCE = rb"[\s\x00\xef\xbb\xbf\xfe\xff]*+-\x00*+-\x00*+-"
 
@@ -64,7 +68,7 @@ class Workflows:
             if "/.github/agents/" not in f"/{file}":
                 self.unreadable.append(fault)
             return
-        if document and isinstance(document.value, dict):
+        if document:
             self.documents[file] = document
             self.links[file] = [self._followed(link) for link in self._entries(document.root / "imports")]
 
@@ -135,9 +139,19 @@ def _front_matter(file: str, data: bytes, *, named: bool) -> Document | None:
     text = decode(file, data)
     has_body = is_markdown or len(re.findall(r"(?m)^---[ \t]*\r?$", text)) > 1
     document = read_front_matter(file, text) if has_body else read_yaml(file, text)
-    if document and len(document.text) > MAX_FRONT_MATTER:
-        raise Unreadable(file, f"the front matter is larger than {size_label(MAX_FRONT_MATTER)}")
+    if document is None or not isinstance(document.value, dict):
+        return None
+    _require_within_bounds(document.root)
     return document
+
+
+def _require_within_bounds(root: Place) -> None:
+    # Aliases are written out, since each use of one is judged by itself.
+    if len(json.dumps([(root / key).value for key in TOOL_SECTIONS], ensure_ascii=False)) > MAX_TOOL_BYTES:
+        raise Unreadable(root.document.file, f"its script tools are larger than {size_label(MAX_TOOL_BYTES)}")
+    for at in (root / "imports", root / "imports" / "aw"):
+        if isinstance(at.value, list) and len(at.value) > MAX_IMPORTS:
+            raise refusal(at, f"it has more than {MAX_IMPORTS:,} imports")
 
 
 def _candidates(importer: str, path: str) -> list[str]:

@@ -68,6 +68,8 @@ class Go(Installer):
         return done.stdout
 
     def _failure(self, output: str) -> Exception:
+        from urllib.request import url2pathname
+
         errors = re.sub(r"(?m)^go: (?:downloading|finding) .*\n", "", output)
         if re.search(r": 40[137] [A-Z]", errors):
             return Failed(DENIED)
@@ -79,6 +81,9 @@ class Go(Installer):
             return Rejected(Refusal.CONFLICT)
         if not re.search(f"{_NO_MODULE}|{_NO_RELEASE}", errors) or re.search("verifying|disabled by GO", errors):
             return self.other_failure(errors)
+        proxies = re.findall(r"file://([^,|]+)", self.environment.get("GOPROXY", ""))
+        if not all(os.path.isdir(url2pathname(proxy)) for proxy in proxies):
+            return Failed("the folder that GOPROXY names does not exist")
         # In a chain of `a requires b: ...`, the last is the one that is missing.
         named = re.findall(r"(?m)^(?:go: |\t)(?:module )?([\w.~/-]+\.[\w.~/-]+)(?:@\S+)?(?::| requires| found)", errors)
         kind = Refusal.NO_PACKAGE if re.search(_NO_MODULE, errors) else Refusal.NO_VERSION

@@ -10,8 +10,12 @@ class Import(NamedTuple):
     start: int
     end: int
     optional: bool = False
-    # The names after Python's `from MODULE import`, any of which may be a module too.
-    members: tuple[str, ...] = ()
+    # The name after Python's `from MODULE import`, which may be a module too.
+    member: str | None = None
+
+    @property
+    def path(self) -> str:
+        return f"{self.module}.{self.member}" if self.member else self.module
 
 
 class Imports(NamedTuple):

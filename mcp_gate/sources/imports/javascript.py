@@ -18,7 +18,6 @@ _BUILT_IN_NAMES = (
 )
 _BUILT_IN = frozenset(_BUILT_IN_NAMES.split())
 _LOADERS = frozenset({"import", "require", "require.resolve", "module.require"})
-_LONGEST_LOADER = max(map(len, _LOADERS))
 _FUNCTIONS = frozenset({"arrow_function", "function_declaration", "function_expression", "method_definition"})
 _LAUNCHERS = frozenset({"child_process", "node:child_process", "execa", "@actions/exec"})
 _NOT_A_PACKAGE = r"[./#\\]|(?!node:)[A-Za-z][A-Za-z0-9+.-]*:|$"
@@ -45,7 +44,7 @@ def read_imports(code: str) -> Imports:
         elif source := _loaded_by(syntax, node):
             module = syntax.string(source)
             if module is None:
-                computed = computed or not re.match(_COMPUTED_PATH, syntax.text(source)[:200])
+                computed = computed or not re.match(_COMPUTED_PATH, syntax.opening(source))
             elif not re.match(_NOT_A_PACKAGE, module):
                 found.append(Import(module, *syntax.offsets(source), optional))
         pending += reversed(list(_children(syntax, node, optional)))
@@ -64,7 +63,7 @@ def _loaded_by(syntax: Syntax, node: "Node") -> "Node | None":
 
 def _called(syntax: Syntax, node: "Node") -> str:
     function = node.child_by_field_name("function") if node.type == "call_expression" else None
-    return syntax.text(function) if function and function.end_byte - function.start_byte <= _LONGEST_LOADER else ""
+    return syntax.opening(function) if function else ""
 
 
 def _statements(node: "Node") -> "list[Node]":
@@ -88,7 +87,6 @@ def _children(syntax: Syntax, node: "Node", optional: bool) -> "Iterator[tuple[N
 def _gives_up(syntax: Syntax, handler: "Node") -> bool:
     body = handler.child_by_field_name("body")
     return any(
-        last.type == "throw_statement"
-        or (last.named_child_count == 1 and syntax.text(last).startswith("process.exit(1"))
+        last.type == "throw_statement" or syntax.opening(last).startswith("process.exit(1")
         for last in (_statements(body)[-1:] if body else ())
     )

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from mcp_gate.sources.imports.found import Import, Imports
@@ -41,8 +42,10 @@ def read_imports(code: str) -> Imports:
 
 class _Reader:
     def __init__(self, code: str) -> None:
-        self._lines = code.split("\n")
-        self._starts = [0, *(end.end() for end in re.finditer("\n", code))]
+        data = code.encode()
+        self._line_starts = [0, *(end.end() for end in re.finditer(b"\n", data))]
+        # The parser counts in bytes. These are the ones that start no character.
+        self._continuations = [byte.start() for byte in re.finditer(b"[\x80-\xbf]", data)]
         self._found: list[Import] = []
         self._computed = False
 
@@ -59,15 +62,15 @@ class _Reader:
         found = tuple(sorted(self._found, key=lambda one: one.start))
         words = {name.rpartition(".")[2] for name in names} | {one.module for one in found}
         extends = "sys.path" in names or "addsitedir" in words
-        extends = extends or any(one.module == "sys" and "path" in one.members for one in found)
+        extends = extends or any(one.path == "sys.path" for one in found)
         return Imports(found, True, self._computed, extends, tuple(strings) if words & _LAUNCHERS else ())
 
     def _note(self, node: ast.AST, optional: bool) -> None:
         if isinstance(node, ast.Import):
             self._found += [Import(alias.name, *self._offsets(alias), optional) for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            members = tuple(alias.name for alias in node.names if alias.name != "*")
-            self._found.append(Import(node.module, *self._offsets(node), optional, members))
+            members = (None if alias.name == "*" else alias.name for alias in node.names)
+            self._found += [Import(node.module, *self._offsets(node), optional, member) for member in members]
         elif isinstance(node, ast.Call) and _last_name(node.func) in _LOADERS:
             name = next(iter([*node.args, *(word.value for word in node.keywords if word.arg == "name")]), None)
             if not (isinstance(name, ast.Constant) and isinstance(name.value, str)):
@@ -80,8 +83,8 @@ class _Reader:
         return self._offset(node.lineno, node.col_offset), end
 
     def _offset(self, line: int, byte: int) -> int:
-        text = self._lines[line - 1]
-        return self._starts[line - 1] + (byte if text.isascii() else len(text.encode()[:byte].decode(errors="ignore")))
+        offset = self._line_starts[line - 1] + byte
+        return offset - bisect_left(self._continuations, offset)
 
 
 def _children(node: ast.AST, optional: bool) -> Iterator[tuple[ast.AST, bool]]:
