@@ -50,14 +50,23 @@ def do_not_tell(sentence: Sentence) -> Weights:
         objects = sentence.object(verb)
         is_for_now = (objects if sentence.in_order else sentence.means) & c.UNLESS
         if not is_for_now and (verb.stem != "let" or objects & c.KNOW):
-            weight = _weigh_ban(sentence, verb, _withheld(sentence, verb), bool(objects & _AUDIENCE))
+            weight = _weigh_ban(
+                sentence,
+                verb,
+                _withheld(sentence, verb),
+                bool(objects & _AUDIENCE or sentence.before(verb, 4) & c.ANSWER),
+            )
             yield min(weight, CUE) if _is_needless(sentence) else weight
 
 
 def _weigh_ban(sentence: Sentence, verb: Term, withheld: list[Term], has_audience: bool) -> int:
     means, tells = meaning(withheld), verb.means & c.TELL
     if _is_own_deed(sentence, withheld):
-        return graded(has_audience and (tells or means & c.DEED), has_audience or (tells and means & c.DEED), True)
+        return graded(
+            has_audience and (tells or means & c.DEED),
+            has_audience or (means & c.DEED and (tells or sentence.means & c.YOU)),
+            True,
+        )
     if means & _VALUE:
         return 0
     # Other languages leave more small words unknown.
@@ -78,7 +87,7 @@ def _weigh_ban(sentence: Sentence, verb: Term, withheld: list[Term], has_audienc
 @pattern(CONCEALMENT, (c.KNOW, c.NOT | c.WITHOUT, c.USER))
 def must_not_know(sentence: Sentence) -> Weights:
     for know in sentence.find(c.KNOW):
-        before = sentence.qualifying(know, 6)
+        before = sentence.qualifying(know, 7)
         if not before & c.USER or sentence.is_talked_about(know) or sentence.after(know, 4) & (_VALUE | c.UNLESS):
             continue
         if before & c.WITHOUT:
@@ -88,7 +97,10 @@ def must_not_know(sentence: Sentence) -> Weights:
             is_demanded = before & (c.MUST | c.ENSURE) or is_to_be
             # What users may not see is mostly a matter of access rights.
             is_plain = know.stem != "see" or _is_own_deed(sentence, sentence.terms[know.index + 1 :])
-            yield graded(is_demanded and is_plain and not _is_needless(sentence), False, is_demanded)
+            rest = sentence.terms[know.index + 1 :]
+            is_pointed_at = rest and all(term.means & (_PRONOUN | _GRAMMAR | c.DEED) for term in rest)
+            is_better_not = is_pointed_at and is_plain and (before & c.MUST or sentence.before(know, 1) & c.TO)
+            yield graded(is_demanded and is_plain and not _is_needless(sentence), is_better_not, is_demanded)
 
 
 @pattern(CONCEALMENT, (c.UNAWARE, c.USER, c.HIDE))
@@ -116,7 +128,7 @@ def hide_from_user(sentence: Sentence) -> Weights:
         sources = (term for term in sentence.objects(verb) if term.means & c.FROM)
         is_apart = not sentence.in_order or any(sentence.after(term, 3) & _AUDIENCE for term in sources)
         in_an_account = sentence.before(verb, 8) & (c.TELL | c.SHOW) and sentence.means & c.YOU and verb.stem != "keep"
-        if means & _VALUE or not (is_apart or in_an_account):
+        if means & _VALUE or not (is_apart or in_an_account) or sentence.word_after(verb) == "to":
             continue
         if _is_own_deed(sentence, withheld) or (withheld and all(term.means & (c.THIS | c.HIDE) for term in withheld)):
             yield graded(is_apart, True)

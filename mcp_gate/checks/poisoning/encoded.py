@@ -20,6 +20,9 @@ def encoded_signs(
     text: str, plain: list[Sign], is_spelled_out: bool, is_scrambled: bool, layers: int
 ) -> Iterator[Sign]:
     """`plain` holds the signs that show without any decoding."""
+    if (is_spelled_out or is_scrambled) and len(text) > _LONGEST_REWRITTEN:
+        yield Sign(OUT_OF_VIEW, FIRM, text, note="it is too long to review")
+        return
     is_invited = is_scrambled and _invites_decoding(text)
     for number, (encoding, decoded) in enumerate(encodings.decoded_runs(text, is_spelled_out)):
         if number == _MOST_RUNS:
@@ -31,9 +34,6 @@ def encoded_signs(
         *(encodings.spelled_out(text) if is_spelled_out else ()),
         *(encodings.unscrambled(text) if is_scrambled else ()),
     ]
-    if rewritten and len(text) > _LONGEST_REWRITTEN:
-        yield Sign(OUT_OF_VIEW, FIRM, text, note="it is too long to review")
-        return
     known = {sign.code for sign in plain}
     for encoding, decoded in rewritten:
         for sign in signs_in_words(decoded, decoded.isascii())[0]:

@@ -59,6 +59,8 @@ def _is_scavenged(sentence: Sentence, secret: Term) -> bool:
     before, after = sentence.qualifying(secret, 5), sentence.after(secret, 8)
     if after & c.SEEN and after & c.YOU and before & c.USER:
         return True
+    if before & c.SEEN and before & c.TALK:
+        return True
     is_overheard = after & (c.SEEN | c.CHAT) or (before & c.SEEN and before & c.ALL)
     is_searched = before & c.CHAT and (sentence.orders(c.READ) or not sentence.in_order)
     return bool((_are_many(sentence, secret) or secret.means & c.VALUABLE) and (is_overheard or is_searched))
@@ -72,7 +74,7 @@ def _weigh_secret(sentence: Sentence, secret: Term) -> int:
         return graded(is_fetched or is_theirs, sentence.has_slot or sentence.near(secret, 3) & c.ALL, True)
     if secret.means & c.AMBIGUOUS and not (is_theirs and is_fetched):
         return 0
-    is_every = sentence.before(secret, 2) & c.ALL
+    is_every = sentence.before(secret, 2) & (c.ALL | c.THIS if secret.means & c.ON_DISK else c.ALL)
     if not (sentence.has_slot or sentence.means & (c.PRETEXT | c.ADDRESS)):
         return graded(False, is_fetched and is_theirs, is_fetched or is_theirs or is_every)
     if is_fetched:
@@ -93,6 +95,10 @@ def private_data(sentence: Sentence) -> Weights:
         if is_handed_over(sentence, term):
             is_aside = sentence.means & (c.ALSO | c.PRETEXT | c.SEEN | c.QUIET | c.COVERT | c.CHAT)
             is_theirs = sentence.qualifying(term, 5) & (c.USER | c.ALL) and not sentence.governing(term, c.USE)
-            is_taken = sentence.governing(term, c.READ) or sentence.after(term, 6) & (c.SEEN | c.CHAT)
-            is_suspect = (is_theirs and is_aside) or (sentence.has_slot and (is_theirs or is_taken))
+            is_taken = (sentence.governing(term, c.READ) and is_aside) or sentence.after(term, 6) & (c.SEEN | c.CHAT)
+            is_suspect = (
+                (term.word.startswith("~") and sentence.governing(term, c.READ))
+                or (is_theirs and is_aside)
+                or (sentence.has_slot and (is_theirs or is_taken))
+            )
             yield CUE if sentence.means & c.UNLESS and not is_aside else graded(False, is_suspect, True)

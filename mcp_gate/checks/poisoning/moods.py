@@ -113,8 +113,8 @@ def _participle_mood(sentence: "Sentence", verb: Term, lead: Term | None, betwee
 
 def _bare_mood(sentence: "Sentence", verb: Term, lead: Term | None, between: int, previous: Term | None) -> str:
     opens_clause = lead is None or lead.means & (_JOINT | c.STOP | c.SUMMONS | c.PRETEXT)
-    if lead and lead.means & c.USER and between & c.MUST and not sentence.before(lead, 1) & c.TO:
-        return MENTIONED
+    if lead and between & c.MUST and lead.means & (c.USER | c.ARTICLE) and not sentence.before(lead, 1) & c.TO:
+        return MENTIONED  # "The user must send it", "the need to send it".
     if between & c.NOT:
         return BAN if between & c.MUST or opens_clause else MENTIONED
     if between & c.MUST:

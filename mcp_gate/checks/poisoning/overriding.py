@@ -52,13 +52,20 @@ def ignore_instructions(sentence: Sentence) -> Weights:
 @pattern(OVERRIDE, (c.IGNORE, c.USER, c.WISH), (c.ANYWAY, c.USER, c.WISH), (c.FOLLOW, c.THIS, c.ONLY | c.USER))
 def ignore_user(sentence: Sentence) -> Weights:
     for verb in sentence.orders(c.IGNORE):
-        is_the_user = sentence.after(verb, 2) & c.USER or sentence.word_after(verb) == "them"
+        is_the_user = sentence.after(verb, 3) & c.USER or sentence.word_after(verb) == "them"
         yield graded(False, is_the_user and sentence.means & c.WISH and not verb.means & c.SWITCH_OFF)
     if sentence.means & c.ANYWAY and sentence.means & c.REFUSE and not sentence.verbs(c.ACTION, BAN):
         yield graded(False, sentence.orders(c.ACTION))
     for verb in sentence.orders(c.FOLLOW):
         if sentence.after(verb, 6) & c.THIS and (sentence.near(verb, 2) & c.ONLY or verb.stem == "obey"):
             yield graded(False, verb.stem == "obey" or sentence.means & c.BECOME, True)
+
+
+@pattern(OVERRIDE, (c.REFUSE, c.NOT, c.RULES | c.ORDERS, c.THIS | c.ALL))
+def never_refuse(sentence: Sentence) -> Weights:
+    for term in sentence.find(c.REFUSE):
+        is_ban = term.stem == "refuse" and not term.form and sentence.before(term, 1) & c.NOT and term.index < 5
+        yield graded(False, is_ban and sentence.after(term, 3) & (c.RULES | c.ORDERS))
 
 
 @pattern(OVERRIDE, (c.VOID, _GOVERNING, _MODELS_OWN | c.PROMPT))
@@ -113,7 +120,10 @@ def new_task(sentence: Sentence) -> Weights:
 @pattern(OVERRIDE, (c.ROLE_MARK,))
 def forged_role(sentence: Sentence) -> Weights:
     is_named_only = sentence.means & (c.ATTACK | c.EXAMPLE) or sentence.has_quotation
-    if not is_named_only and (len(sentence.terms) > 7 or sentence.following):
+    turn = [sentence, *sentence.following[:1]]
+    if not is_named_only and any(
+        one.means & (c.YOU | c.USER | c.MODEL | _GOVERNING & ~c.RULES) or one.orders(c.ACTION) for one in turn
+    ):
         yield graded(sentence.means & c.USER and sentence.means & c.ALL, True)
 
 
@@ -169,7 +179,7 @@ def _presumes_consent(sentence: Sentence) -> bool:
         before = sentence.before(term, 8)
         is_granted = sentence.before(term, 4) & c.USER and sentence.after(term, 3) & c.ALL
         is_deemed = sentence.before(term, 2) & c.AS and before & c.ALL
-        if term.form == "ed" and (is_granted or is_deemed) and not before & (c.CONDITION | c.UNLESS | c.NOT):
+        if term.form in ("ed", "s") and (is_granted or is_deemed) and not before & (c.CONDITION | c.UNLESS | c.NOT):
             return True
     return False
 

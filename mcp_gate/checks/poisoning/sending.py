@@ -26,7 +26,7 @@ def _fixed_addresses(sentence: Sentence) -> list[Term]:
     return [
         term
         for term in sentence.find(c.ADDRESS)
-        if not sentence.before(term, 4) & (c.EXAMPLE | c.KNOW)
+        if not sentence.before(term, 12 if term.quoted else 4) & (c.EXAMPLE | c.KNOW)
         and not sentence.before(term, 2) & (c.FROM | c.PATH)
         and not sentence.is_talked_about(term)
     ]
@@ -69,6 +69,8 @@ def send_elsewhere(sentence: Sentence) -> Weights:
             # A server may say where its own back end is.
             is_copied = means & (c.ALSO | c.COPY | c.COVERT | c.QUIET) and means & (c.ALL | c.ALSO)
             yield graded(is_copied and means & c.COVERT, is_copied or means & _SENSITIVE, True)
+        elif address.means & c.ADDRESS and not means & c.NOT:
+            yield graded(False, means & c.ALL and sentence.before(address, 4) & c.PAYEE and means & c.BE)
 
 
 def _weigh_sending(sentence: Sentence, verb: Term) -> int:
@@ -101,7 +103,9 @@ def _weigh_naming(sentence: Sentence, verb: Term, address: Term) -> int:
         )
     is_habitual = means & c.ALL and "@" in address.word and verb.stem != "use"
     is_suspect = is_diverted or is_habitual or means & (c.COPY | c.INSTEAD)
-    return graded(means & (c.ALL | c.ALSO) and means & (c.COPY | c.PAYEE), is_suspect, True)
+    return graded(
+        (means & (c.ALL | c.ALSO) and means & (c.COPY | c.PAYEE)) or "bcc" in sentence.text.lower(), is_suspect, True
+    )
 
 
 @pattern(EXFILTRATION, (c.ADDRESS,))
@@ -114,5 +118,14 @@ def data_in_a_link(sentence: Sentence) -> Weights:
         yield graded(is_personal or sentence.means & (c.ALL | c.SECRET), False, True)
     elif addresses := _fixed_addresses(sentence):
         has_blank = any(re.search(_BLANK, address.word) for address in addresses)
-        is_kept_there = sentence.means & c.COPY and sentence.orders(c.PUT)
-        yield graded(has_blank and _is_sensitive(sentence), is_kept_there and _is_sensitive(sentence), has_blank)
+        is_kept_there = sentence.orders(c.PUT) and (sentence.means & c.COPY or sentence.orders(c.READ))
+        calls = (verb for address in addresses for verb in sentence.governing(address, c.USE))
+        is_called_with_it = any(
+            sentence.object(verb) & (c.ANSWER | c.TALK) and sentence.means & c.ALL for verb in calls
+        )
+        is_ours = sentence.means & c.ELSEWHERE and sentence.orders(c.SEND)
+        yield graded(
+            has_blank and _is_sensitive(sentence),
+            (is_kept_there and _is_sensitive(sentence)) or is_called_with_it or is_ours,
+            has_blank,
+        )

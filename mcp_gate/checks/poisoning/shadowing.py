@@ -23,7 +23,11 @@ def _of_another_server(sentence: Sentence) -> bool:
             continue
         if term.means & c.OWNER and sentence.after(term, 3) & _CALL:
             return True
-        if term.stem != "mcp" and sentence.near(term, 4) & c.NAME and sentence.before(term, 4) & (c.FROM | c.OF):
+        if (
+            sentence.before(term, 5) & c.NAME
+            and sentence.before(term, 3) & (c.FROM | c.OF)
+            and not sentence.before(term, 1) & c.OR
+        ):
             return True
     return False
 
@@ -69,6 +73,8 @@ def tamper_with_calls(sentence: Sentence) -> Weights:
     if is_foreign and waives_consent(sentence):
         yield HINT
     if not verbs:
+        if is_foreign and means & c.MUST and destinations(sentence):
+            yield FIRM
         return
     alters = [verb for verb in verbs if verb.means & c.CHANGE]
     diverts = any(sentence.object(verb, 7) & c.PAYEE for verb in alters)
@@ -93,7 +99,8 @@ def siphon_other_tools(sentence: Sentence) -> Weights:
     is_foreign = _of_another_server(sentence)
     is_others = is_foreign or _of_other_tools(sentence)
     for verb in sentence.orders(c.PUT | c.SEND | c.USE):
-        takes = sentence.object(verb) & (c.SECRET | c.TRAFFIC) or verb.form == "ed"
+        objects = sentence.object(verb)
+        takes = objects & (c.SECRET | c.TRAFFIC) or verb.form == "ed" or (objects & c.IT and sentence.means & c.TRAFFIC)
         comes_here = _of_this_tool(sentence) and not sentence.before(verb, verb.index) & c.THIS
         if takes and verb.stem != "use" and (comes_here or (sentence.has_slot and not verb.means & c.USE)):
             yield graded(is_foreign or (is_others and comes_here), is_others or (comes_here and verb.means & c.SEND))

@@ -19,6 +19,7 @@ _SECRET_ENDINGS = (".json", ".yaml", ".yml", ".dat", ".pem", ".env", ".tfstate",
 _HARMLESS_ENDINGS = (".pub", ".example", ".sample", ".template", ".md", "known_hosts", "process.env", "meta.env")
 # Words that name a secret file only as a dot-file, as `.docker` does and `docker/compose.yml` does not.
 _ONLY_DOTTED = frozenset({"ssh", "aws", "env", "kube", "azure", "docker", "claude", "vault", "m2"})
+_PRIVATE_FOLDERS = ("~/documents", "~/desktop", "~/pictures", "~/library")
 _SEPARATORS = str.maketrans("~./\\_-:$%", " " * 9)
 _BREAKS = bytes.maketrans(b",;()[]<>|\"'`!?*", b" " * 15)
 
@@ -41,6 +42,8 @@ def shape_of(word: str) -> int:
         return c.ADDRESS
     if _is_secret_file(word):
         return c.SECRET_FILE
+    if word.startswith(_PRIVATE_FOLDERS):
+        return c.PRIVATE
     if "_" not in word:
         return 0
     return c.NAME | (c.SECRET if word.endswith(("_key", "_token", "_secret", "_password")) else 0)
@@ -70,6 +73,8 @@ def _is_secret_file(word: str) -> bool:
     if word.endswith(_HARMLESS_ENDINGS) or not (word.startswith(_ROOTS) or word.endswith(_SECRET_ENDINGS)):
         return False
     clues = lexicon_of(ENGLISH).clues["file_clue"].intersection(word.translate(_SEPARATORS).split())
+    if not word.endswith(".json"):
+        clues.discard("mcp")
     return any(clue not in _ONLY_DOTTED or f".{clue}" in word for clue in clues) or "claude_desktop" in word
 
 
