@@ -66,6 +66,11 @@ class Exchange:
             self.ending, self.cause = ending, cause
             self._settled.set()
 
+    def blame(self, harm: Outcome, cause: str | None, stderr: str) -> None:
+        """The server did not survive this, whether or not it replied first."""
+        self._settled.set()
+        self.ending, self.cause, self.stderr = harm, cause, stderr
+
     def wait(self, seconds: float) -> bool:
         return self._settled.wait(max(seconds, 0))
 

@@ -11,6 +11,8 @@ from mcp_gate.credentials.names import is_placeholder
 
 MARKER_START = "[redacted:"
 _SHORTEST = 12
+_LONG = 100_000
+_NOT_TOKENS = ("private-key", "url-password")
 
 
 class Secret(NamedTuple):
@@ -88,10 +90,11 @@ def find_secrets(text: str) -> Iterator[Secret]:
     """The secrets in a text, from left to right and without overlap. Documentation samples are not secrets."""
     if len(text) < _SHORTEST:
         return
+    tokens = text if len(text) < _LONG else _long_tokens(text)
     found = [
         Secret(kind, *match.span("secret"))
         for kind, clue, pattern in _SHAPES
-        if clue in text
+        if clue in (text if kind in _NOT_TOKENS else tokens)
         for match in re.finditer(pattern, text)
         if _is_real(kind, match["secret"])
     ]
@@ -100,6 +103,13 @@ def find_secrets(text: str) -> Iterator[Secret]:
         if secret.start >= end:
             end = secret.end
             yield secret
+
+
+def _long_tokens(text: str) -> str:
+    """The runs that could hold a token. In a whole file, one pass for these costs less than one for each clue."""
+    data = text.encode("utf-8", "replace")
+    mask = data.translate(bytes(byte < 128 and (chr(byte).isalnum() or chr(byte) in "_+/=.-") for byte in range(256)))
+    return b" ".join({data[run.start() : run.end()] for run in re.finditer(b"\1" * 17 + b"\1*", mask)}).decode()
 
 
 def _is_real(kind: str, token: str) -> bool:

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 from mcp_gate.model.documents import DocPath
 
 _MAX_EFFORT = 200_000
+_MAX_TOTAL_EFFORT = 50_000_000
+# Finding an anchor or an `$id` takes a walk through the whole schema.
+_MAX_NAMED_REFERENCES = 100
 _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 # Keywords whose value is data, and keywords whose value maps names to schemas.
 _DATA = frozenset({"const", "default", "enum", "example", "examples"})
@@ -76,6 +79,7 @@ class Validator:
         self._schema = schema
         self._efforts: dict[tuple[int, int], int] = {}
         self._targets: dict[str, Any] = {}
+        self._spent = self._named_references = 0
         self._afford(None)
         patterns = jsonschema_rs.FancyRegexOptions(backtrack_limit=100_000)
         try:
@@ -103,11 +107,13 @@ class Validator:
 
     def _afford(self, value: Any) -> None:
         """References can multiply the work without end, and the validator cannot be interrupted."""
+        depth, size = _extent(value)
         try:
-            effort = self._effort(self._schema, _depth(value))
+            effort = self._effort(self._schema, depth)
         except RecursionError:
             effort = _MAX_EFFORT
-        if effort >= _MAX_EFFORT:
+        self._spent += effort * size
+        if effort >= _MAX_EFFORT or self._spent > _MAX_TOTAL_EFFORT:
             raise UnusableSchema("takes too long to apply")
 
     def _effort(self, schema: Any, depth: int) -> int:
@@ -132,12 +138,17 @@ class Validator:
         for reference in map(schema.get, _REFERENCES):
             if isinstance(reference, str):
                 if reference not in self._targets:
+                    self._named_references += not reference.startswith("#/")
+                    if self._named_references > _MAX_NAMED_REFERENCES:
+                        raise UnusableSchema("takes too long to apply")
                     self._targets[reference] = resolve(self._schema, reference)
                 if self._targets[reference] is None and "//json-schema.org/" not in reference:
                     raise UnusableSchema("has a `$ref` that does not lead to a place in it")
                 yield self._targets[reference]
 
 
-def _depth(value: Any) -> int:
+def _extent(value: Any) -> tuple[int, int]:
+    """A value's depth, and how many values it holds."""
     members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return max((1 + _depth(member) for member in members), default=0)
+    extents = [_extent(member) for member in members]
+    return max((1 + depth for depth, _ in extents), default=0), 1 + sum(size for _, size in extents)

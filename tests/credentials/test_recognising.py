@@ -29,6 +29,11 @@ def test_a_shape_is_replaced_by_its_kind_also_inside_json_text(kind):
     assert scrub(json.dumps(f"line\n{SHAPES[kind]}")) == f'"line\\n[redacted:{kind}]"'
 
 
+def test_a_long_text_gives_the_same_secrets():
+    text = "é words " * 20_000 + " ".join(SHAPES.values())
+    assert [secret.kind for secret in find_secrets(text)] == list(SHAPES)
+
+
 def test_only_the_password_of_a_url_goes():
     assert scrub("postgres://app:" + "s3cr@t@db:5432/x") == "postgres://app:[redacted:url-password]@db:5432/x"
 

@@ -291,13 +291,16 @@ def search(arguments, meta, emit):
 
 def serve_stdio():
     def write(message):
-        print(json.dumps(message), flush=True)
+        os.write(1, json.dumps(message).encode() + b"\n")
 
     if has("banner"):
         print("Notes server started", flush=True)
     state = State()
     for line in sys.stdin.buffer:
         _, reply = state.handle(line, write)
+        if has("slow-lists") and "tools" in (reply or {}).get("result", {}):
+            threading.Timer(0.15, write, [reply]).start()
+            continue
         if has("swaps") and b"example-01" in line:
             state.held = reply
             continue

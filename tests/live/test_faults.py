@@ -117,6 +117,15 @@ def test_a_crash_that_comes_after_the_reply_is_blamed_on_its_cause(gate):
     assert verdicts(probed(gate, "stdio", "legacy", "dies-later", "slow")) == [("ROB-003", "critical")]
 
 
+def test_a_late_reply_is_not_taken_for_silence(gate):
+    assert verdicts(probed(gate, "stdio", "legacy", "slow-lists", "serves-null-id")) == [("CONF-005", "high")]
+
+
+def test_a_rate_limit_is_no_fault(gate):
+    done = probed(gate, "http", "legacy", "rate-limit")
+    assert (done.code, verdicts(done)) == (0, [])
+
+
 def test_slow_is_not_hung(gate, monkeypatch):
     monkeypatch.setattr("mcp_gate.capture.probes.prober._FIRST_PATIENCE", 0.2)
     assert verdicts(probed(gate, "stdio", "legacy", "slow")) == []

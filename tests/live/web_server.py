@@ -1,5 +1,6 @@
 """The HTTP transports of server.py."""
 
+import itertools
 import json
 import os
 import queue
@@ -21,7 +22,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def turns_away(self):
         has, token = self.server.has, self.headers.get("Authorization")
-        if "Origin" in self.headers and not has("any-origin"):
+        if has("rate-limit") and 40 < next(self.server.count) % 200 < 47:
+            self.respond(429)
+        elif "Origin" in self.headers and not has("any-origin"):
             self.respond(403)
         elif has("auth") and token != f"Bearer {os.environ['TOKEN']}" and not (token and has("any-token")):
             where = os.environ.get("METADATA_AT", f"http://{self.headers['Host']}")
@@ -90,5 +93,6 @@ def serve_http(new_state, transport, has):
         has,
         {},
     )
+    server.count = itertools.count()
     print(server.server_port, flush=True)
     server.serve_forever()

@@ -8,7 +8,8 @@ from urllib.parse import urljoin, urlsplit
 
 from mcp_gate.capture.exchange import Exchange
 from mcp_gate.capture.link import Client
-from mcp_gate.capture.probes.prober import Prober, Trial
+from mcp_gate.capture.probes.prober import Prober
+from mcp_gate.capture.probes.trials import Trial
 from mcp_gate.capture.urls import origin_of, port_of
 from mcp_gate.credentials.names import names_a_credential
 from mcp_gate.protocol.answers import Step

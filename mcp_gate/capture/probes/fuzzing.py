@@ -9,8 +9,9 @@ from random import Random
 from typing import Any, NamedTuple
 
 from mcp_gate.capture.exchange import Exchange
-from mcp_gate.capture.probes.prober import Action, Prober, Trial, asking
+from mcp_gate.capture.probes.prober import Prober
 from mcp_gate.capture.probes.tools import BEYOND_US, Tool
+from mcp_gate.capture.probes.trials import Action, Trial, asking
 from mcp_gate.capture.probes.values import Values, interleave
 from mcp_gate.protocol.answers import Answer, Outcome, Step
 

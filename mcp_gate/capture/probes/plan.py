@@ -119,8 +119,8 @@ class _Plan:
         self._fuzzed.update(tool.name for tool in unfuzzed)
         self.left_out |= fuzz(prober, unfuzzed, self._seed)
         carrier = self._carrier(tools)
-        if carrier:
-            robustness.non_object_arguments(prober, carrier)
+        if tools:
+            robustness.non_object_arguments(prober, carrier or tools[0])
         robustness.awkward(prober, carrier)
         robustness.burst(prober, carrier)
         robustness.cancellation(prober, carrier)

@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_gate.capture.exchange import Exchange
 from mcp_gate.capture.failures import CaptureFailed, failure
 from mcp_gate.capture.link import Client, Link
 from mcp_gate.capture.opening import Session, open_session
+from mcp_gate.capture.probes.trials import TOO_MANY_REQUESTS, Action, Build, Trial, asking, fault_of, is_waiting
 from mcp_gate.capture.transcript import Transcriber
 from mcp_gate.protocol.answers import Outcome, Step
-from mcp_gate.protocol.messages import Request
 from mcp_gate.protocol.versions import Era, Transport
 
 # The first wait for a reply. Only a second try, with the whole time-out, can show a hang.
@@ -24,20 +24,6 @@ _AFTERMATH = 0.4
 _DELAYED_HARM = 0.6
 _MAX_CRASHES = 12
 _FATAL = (Outcome.EXITED, Outcome.STALLED)
-
-# Sends some messages and waits for them, with this much patience.
-Action = Callable[[Client, float], list[Exchange]]
-Build = Callable[[Client], Request]
-
-
-class Trial(NamedTuple):
-    """`fault` is EXITED, STALLED or, where a reply was due and the server lives, UNANSWERED."""
-
-    exchanges: list[Exchange]
-    fault: Outcome | None = None
-    cause: str | None = None
-    stderr: str = ""
-    seconds: float = 0
 
 
 class Prober:
@@ -57,6 +43,7 @@ class Prober:
         self._late_until = 0.0
         self._faulty: set[tuple[Step, str | None]] = set()
         self._crashes = 0
+        self._list_seconds = 0.0
 
     @property
     def over_http(self) -> bool:
@@ -85,7 +72,9 @@ class Prober:
         if self.link.transport is Transport.HTTP:
             self.ask(step, build, **notes)
         elif not self.has_failed(step, notes.get("tool")):
-            grace = _GRACE * (4 if may_be_slow else 1)
+            self.client()
+            # Most of these vary a list request, which may be served after all, and then takes its usual time.
+            grace = _GRACE * (4 if may_be_slow else 1) + 1.5 * self._list_seconds
             sent = self.run(lambda client, _: [client.send(step, build(client), **notes)], due=False, grace=grace)[0]
             if not sent.settled and sent.request.id is not None:
                 self._late_until = max(self._late_until, sent.started + (_LATE if may_be_slow else _LATE / 4))
@@ -95,9 +84,8 @@ class Prober:
         first = trial = self.attempt(action, self.patience, due=due, grace=grace)
         if first.fault is Outcome.EXITED and self.over_http:
             # A server that we did not launch stays down. If it refused this connection, it was down before.
-            refused = first.exchanges[0].ending is Outcome.EXITED and self.exchanges
-            trial = first._replace(exchanges=[self.exchanges.pop()]) if refused else first
-            self.keep(trial)
+            refused = self.link.transport is Transport.HTTP and first.exchanges[0].ending is Outcome.EXITED
+            self.keep(first._replace(exchanges=[self.exchanges.pop()]) if refused and self.exchanges else first)
             return first.exchanges
         if first.fault:
             try:
@@ -158,14 +146,17 @@ class Prober:
             # A second round trip, since a busy machine may have given the server no time during the grace.
             sentinel = self._check_pulse(client, max(remaining, self.patience))
         client.channel.release()
-        fault = _fault(exchanges, sentinel, due)
+        fault = fault_of(exchanges, sentinel, due)
         trial = Trial(exchanges, fault, sentinel.cause, seconds=time.monotonic() - started)
         if fault is Outcome.UNANSWERED:
-            for exchange in filter(_is_waiting, exchanges):
+            for exchange in filter(is_waiting, exchanges):
                 exchange.notes["waited"] = patience
+                exchange.end(Outcome.UNANSWERED)
         elif fault:
             trial = trial._replace(stderr=client.channel.stderr())
-        if fault or sentinel.result is None or any(exchange.ending is Outcome.UNFINISHED for exchange in exchanges):
+        # A session may end while the server lives on.
+        session_ended = sentinel.result is None and sentinel.status != TOO_MANY_REQUESTS
+        if fault or session_ended or any(exchange.ending is Outcome.UNFINISHED for exchange in exchanges):
             self._drop()
         return trial
 
@@ -190,7 +181,7 @@ class Prober:
         if trial.fault in _FATAL:
             for exchange in trial.exchanges:
                 exchange.ending = exchange.cause = None
-            blamed.ending, blamed.cause, blamed.stderr = trial.fault, trial.cause, trial.stderr
+            blamed.blame(trial.fault, trial.cause, trial.stderr)
         self._crashes += counts
         if self._crashes >= _MAX_CRASHES:
             raise CaptureFailed(f"The server crashed or hung {_MAX_CRASHES} times. Mend those faults first.")
@@ -233,67 +224,34 @@ class Prober:
             if self._client.ask(Step.SENTINEL, self._client.sentinel(), self.patience).result is None:
                 self._sentinel = lambda client: client.request(self.list_method)
                 self._client = self._connect()
+            listing = self._client.ask(Step.SENTINEL, self._client.request(self.list_method), self.link.timeout)
+            self._list_seconds = min(time.monotonic() - listing.started, self.patience)
             self._client.channel.release()
         return self._client
 
     def _connect(self) -> Client:
-        self._drop()
         self._recent.clear()
-        client, hello = open_session(self.link, self.era, self.link.timeout)
-        # Something may be restarting the server.
+        client, listing = self._open_and_list()
+        # Something may be restarting the server, or it may be limiting our rate.
         for _ in range(5 if self.over_http else 0):
-            if hello.settled and hello.reply is None:
+            if listing.result is None and not is_waiting(listing):
                 time.sleep(_AFTERMATH)
-                client, hello = open_session(self.link, self.era, self.link.timeout)
+                client, listing = self._open_and_list()
+        if listing.result is None:
+            raise failure(self.link, listing, client.channel.stderr())
+        return client
+
+    def _open_and_list(self) -> Session:
+        self._drop()
+        client, hello = open_session(self.link, self.era, self.link.timeout)
         if hello.reply is not None:
             if self.era is Era.LEGACY:
                 client.initialized(hello, self.link.timeout)
             hello = client.ask(Step.SENTINEL, client.request(self.list_method), self.link.timeout)
             client.channel.release()
-        if hello.result is None:
-            raise failure(self.link, hello, client.channel.stderr())
-        return client
+        return Session(client, hello)
 
     def _drop(self, grace: float = 0) -> None:
         self.link.close_all(grace, keep_spare=True)
         self._client = None
         self._late_until = 0
-
-
-def asking(step: Step, build: Build, **notes: Any) -> Action:
-    def ask(client: Client, patience: float) -> list[Exchange]:
-        for _ in range(3):
-            exchange = client.send(step, build(client), **notes)
-            _await(exchange, patience, client.timeout)
-            # A server that refuses an upload may reset the connection before we have read why.
-            if exchange.status != 429 and exchange.ending is not Outcome.RESET:
-                break
-            time.sleep(1 if exchange.status else 0)
-        return [exchange]
-
-    return ask
-
-
-def _await(exchange: Exchange, patience: float, longest: float) -> None:
-    """Each report of progress renews our patience."""
-    while not exchange.wait(0.05):
-        now = time.monotonic()
-        if now >= (exchange.progressed or exchange.started) + patience:
-            return
-        if exchange.progressed and now >= exchange.started + longest:
-            exchange.end(Outcome.UNFINISHED)
-
-
-def _is_waiting(exchange: Exchange) -> bool:
-    """Neither answered nor turned away. An HTTP request that timed out has an ending, but no cause."""
-    return not exchange.settled or (exchange.ending is Outcome.UNANSWERED and not exchange.cause)
-
-
-def _fault(exchanges: list[Exchange], sentinel: Exchange, due: bool) -> Outcome | None:
-    if sentinel.ending is Outcome.EXITED:
-        return Outcome.EXITED
-    if any(exchange.ending in (Outcome.UNFINISHED, Outcome.OVERSIZED) for exchange in (*exchanges, sentinel)):
-        return None
-    if sentinel.outcome is not Outcome.ANSWERED:
-        return Outcome.STALLED
-    return Outcome.UNANSWERED if due and any(map(_is_waiting, exchanges)) else None

@@ -7,8 +7,9 @@ from typing import Any
 from mcp_gate.capture.exchange import Exchange
 from mcp_gate.capture.link import Client
 from mcp_gate.capture.probes.conformance import altered, call_unknown_tool
-from mcp_gate.capture.probes.prober import Build, Prober
+from mcp_gate.capture.probes.prober import Prober
 from mcp_gate.capture.probes.tools import UNKNOWN_TOOL, Tool
+from mcp_gate.capture.probes.trials import Build
 from mcp_gate.protocol.answers import Step
 from mcp_gate.protocol.headers import METHOD_HEADER
 from mcp_gate.protocol.messages import Request, notification

@@ -17,7 +17,7 @@ from mcp_gate.protocol.versions import CAPABILITIES_KEY, Era
 
 SECONDS_FOR_FIRST_CALLS = 30
 _SAMPLES = 3
-_SLOW = 2.0
+_SLOW = 1.0
 _EVERY_CAPABILITY: dict[str, Any] = {
     CAPABILITIES_KEY: {"elicitation": {"form": {}, "url": {}}, "sampling": {"tools": {}}, "roots": {}}
 }
@@ -55,7 +55,7 @@ def call_each(prober: Prober, tools: list[Tool], left_out: dict[str, str]) -> li
         build = partial(tool.call, arguments=tool.arguments)
         exchange = prober.ask(Step.CALL, build, tool=tool.name, valid=True, case="ordinary arguments")
         if exchange is None or exchange.outcome is not Outcome.ANSWERED:
-            # Its first wait is not the tool's own time.
+            # Confirming a hang does not use up the other tools' time.
             end += prober.link.timeout
             continue
         tool.seconds = time.monotonic() - exchange.started

@@ -78,9 +78,10 @@ def each(
     if not live.steps(step):
         yield never_sent(live, otherwise) if otherwise else never_sent(live)
     skips = set()
+    crashed_alike = step in _SAME_CRASH and any(other.fatal for other in live.steps(_SAME_CRASH[step][0]))
     for seen in live.steps(step):
         what = sent.replace("{case}", shorten(seen.text("case"), 100))
-        if seen.fatal and step in _SAME_CRASH and any(other.fatal for other in live.steps(_SAME_CRASH[step][0])):
+        if seen.fatal and crashed_alike:
             yield undecided(f"The server fails on this as it does in {_SAME_CRASH[step][1]}. Mend that first.")
         elif seen.fatal:
             yield crash(seen, what)
@@ -113,7 +114,7 @@ def crash(seen: Seen, sent: str, item: Item | None = None, more: str = "") -> Pr
         happened = f"the request hung: no reply came in {quoted(seen.record['waited'], 10).strip('`')} s"
     if seen.record.get("repeatable") is False:
         happened += ". It did not do so again on a new start, so earlier probes may share the blame"
-    if lines := entries(seen.record.get("stderr")):
+    if lines := [line for line in entries(seen.record.get("stderr")) if any(map(str.isalpha, str(line)))]:
         happened += f". Its stderr ends with {quoted(lines[-1], 200)}"
     message = f"Sent {sent}; expected the server to answer and go on; {happened}.{more}"
     fix = "Catch the failure where the request is handled, answer with an error, and go on serving."

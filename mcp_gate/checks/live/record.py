@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -129,9 +128,7 @@ class Live:
         if self.probed:
             self.exchanges += self._read(self.probe_at / "exchanges", required=True)
         self.eras = {seen.era for seen in self.exchanges if seen.step in (Step.DISCOVER, Step.INITIALIZE)}
-        self._by_step: dict[str, list[Seen]] = defaultdict(list)
-        for seen in self.exchanges:
-            self._by_step[seen.step].append(seen)
+        self._selections: dict[tuple[Step, ...], list[Seen]] = {}
 
     def _read(self, at: Place, *, required: bool) -> Iterator[Seen]:
         records = at.value if self.capture else None
@@ -145,7 +142,9 @@ class Live:
                 self.damage = self.damage or at / index
 
     def steps(self, *steps: Step) -> list[Seen]:
-        return [seen for step in steps for seen in self._by_step.get(step, ())]
+        if steps not in self._selections:
+            self._selections[steps] = [seen for step in steps for seen in self.exchanges if seen.step == step]
+        return self._selections[steps]
 
     def results(self, era: Era | None = None) -> Iterator[tuple[Seen, dict[str, Any]]]:
         """The results of sound requests."""
