@@ -38,4 +38,6 @@ if ! cmp -s "$lock" "$venv/installed.txt"; then
   cp "$lock" "$venv/installed.txt"
 fi
 
+# On Windows, bash would rewrite an input that looks like a path.
+export MSYS2_ENV_CONV_EXCL=INPUT_
 exec "$python" -I "$source/entrypoint.py"

@@ -18,11 +18,13 @@ jobs:
         with:
           fetch-depth: 2 # A pull request is judged by the policy of its base commit.
           persist-credentials: false
-      - name: Our own repository passes
+      - name: Our own repository passes, with an honest server
         uses: ./
         id: passing
         with:
           mode: scan
+          paths: .
+          command: python examples/demo/notes_server.py --honest
       - name: A server with a lying tool fails
         uses: ./
         id: failing
@@ -57,11 +59,13 @@ jobs:
         with:
           fetch-depth: 2 # A pull request is judged by the policy of its base commit.
           persist-credentials: false
-      - name: Our own repository passes
+      - name: Our own repository passes, with an honest server
         uses: ./host
         id: passing
         with:
           mode: scan
+          paths: .
+          command: python3 examples/demo/notes_server.py --honest
       - name: A server with a lying tool fails
         uses: ./host
         id: failing

@@ -40,7 +40,8 @@ jobs:
       - name: Build the image, and scan a server with it
         run: |
           docker build --tag mcp-gate --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
-          docker run --rm --volume "$PWD:/github/workspace" --workdir /github/workspace --env INPUT_MODE=scan mcp-gate
+          docker run --rm --volume "$PWD:/github/workspace" --workdir /github/workspace \
+            --env INPUT_MODE=scan --env INPUT_COMMAND="python examples/demo/notes_server.py --honest" mcp-gate
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: dist

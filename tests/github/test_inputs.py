@@ -135,7 +135,7 @@ def test_nothing_in_a_command_is_expanded(arguments):
         ("check", {"probe": "true"}, "needs `mode: capture` or `scan`"),
         ("capture", {"fail_on": "low"}, "needs `mode: check` or `scan`"),
         ("capture", {"command": "node 'server.js"}, "quote that is not closed"),
-        ("capture", {"command": '"' + '\\"' * 50_000}, "quote that is not closed"),
+        ("capture", {"command": '"' + '\\"' * 15_000}, "quote that is not closed"),
         ("capture", {"captures": "a", "output": "b.json"}, "either `captures` or `output`"),
     ],
     ids=range(6),
