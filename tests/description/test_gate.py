@@ -3,7 +3,7 @@ import json
 import pytest
 
 from mcp_gate import mcpdesc
-from tests.description.cases import CASES, FLAG
+from tests.description.cases import CASES
 from tests.description.documents import (
     R03,
     R06,
@@ -17,6 +17,7 @@ from tests.description.documents import (
     tool,
     with_tool,
 )
+from tests.description.parts import FLAG
 from tests.support.samples import lying_tool
 
 FILE = "notes.mcpdesc.json"
@@ -101,7 +102,7 @@ def test_a_document_is_recognised_by_content(gate):
         ({"mcpdesc": "0.8.0"}, "missing-snapshot-identity", f"Set it to `{SCHEMA_URI}`"),
         ({"mcpdesc": "0.7.0"}, "missing-snapshot-identity", "version `0.7.0`, and we support only 0.8.0-rc.4"),
         ({"$schema": SCHEMA_URI.replace("8", "9"), "mcpdesc": "0.9.0"}, "unknown-schema-identity", "we support only"),
-        ("null", "missing-snapshot-identity", "Set it to"),
+        ("null", "missing-snapshot-identity", "is empty"),
     ],
 )
 def test_an_unresolved_document_gates_and_is_not_taken_as_checked(gate, value, code, words):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.description.cases import URL, read, template
 from tests.description.documents import call, document, found, reference, schema, tool, with_tool
+from tests.description.parts import URL, read, template
 
 MISMATCH = ["tool-example-schema-mismatch tools/0/examples/a/input"]
 INCOMPLETE = ["incomplete-tool-example-validation tools/0/examples/a/input"]

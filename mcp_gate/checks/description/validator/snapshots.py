@@ -103,6 +103,8 @@ def _supported() -> str:
 
 
 def _advice(root: dict[str, Any]) -> str:
+    if not root:
+        return "The document is empty, or is not an object"
     version = root.get("mcpdesc")
     if isinstance(version, str) and version not in SNAPSHOTS:
         return f"The document is of version {quoted(version)}, and we support only {_supported()}"
