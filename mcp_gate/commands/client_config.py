@@ -84,11 +84,11 @@ class _Expansion:
         return tuple(map(self._text, (*words, *arguments)))
 
     def _env(self) -> dict[str, str]:
-        """Codex names the variables to pass on in `env_vars`."""
+        """A client hands its own environment down, as `docker run -e NAME` expects. Codex asks in `env_vars`."""
         passed = (self._entry.at / "env_vars").value
         names = [name for name in passed if isinstance(name, str)] if isinstance(passed, list) else []
         env = {name: self._value(Variable(name)) for name in names}
-        return env | {name: self._text(word) for name, word in self._entry.env.items()}
+        return {**self._named, **env} | {name: self._text(word) for name, word in self._entry.env.items()}
 
     def _headers(self) -> dict[str, str]:
         at = self._entry.at

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from mcp_gate.checks.launch.entries import Entry, strings_in
-from mcp_gate.checks.launch.fetching import may_fetch, second_launch
+from mcp_gate.checks.launch.entries import Entry
+from mcp_gate.checks.launch.fetching import entry_may_fetch, second_launch
 from mcp_gate.checks.launch.launchers import (
     CONTAINER,
     DOTNET_RUN,
     GO,
     LAUNCHERS,
     OVERRIDING_VARIABLES,
+    POWERSHELL,
     PYTHON,
     UV_RUN,
     Launcher,
@@ -33,7 +34,6 @@ _BRIDGES = ("mcp-remote", "mcp-proxy", "supergateway", "mcp-proxy-for-aws")
 _INSTALLERS = ("@smithery/cli", "smithery", "@michaellatman/mcp-get", "npm", "npx", "pnpm", "yarn", "uv", "pipx")
 # The Python SDKs' commands, as in `mcp run server.py`.
 _SDK_COMMANDS = ("mcp", "fastmcp")
-_PROSE_FIELDS = ("description", "note", "notes", "comment", "name", "alwaysAllow", "autoApprove", "tools")
 
 
 def classify(entry: Entry, repository: Repository) -> Launch:
@@ -138,7 +138,7 @@ class _Walk:
             self._apply_versions(parsed.values(Role.VERSION))
             launch.arguments = named[1:]
         else:
-            launch.arguments = named[1:]
+            launch.arguments = named
             self._run_own(launcher, parsed, named)
 
     def _read_options(self, launcher: Launcher, parsed: Parsed) -> None:
@@ -174,7 +174,11 @@ class _Walk:
         elif is_module and launcher is PYTHON and target.text in ("uv", "pipx"):
             self._program(named)
         elif is_module:
-            self._require(target, self._repository.has_module(target.text, self._python_folders()))
+            # A package that `--with` fetches may hold the module.
+            is_fetched = bool(self._launch.selectors) and not has_variable(target.text)
+            self._require(target, is_fetched or self._repository.has_module(target.text, self._python_folders()))
+        elif launcher is POWERSHELL and not re.fullmatch(r"(?i)[^;&|(]*\.ps1", target.text):
+            self._stop(Reason.SHELL_STRING, target)
         elif launcher is UV_RUN and not re.search(r"[/\\]|\.pyw?\Z", target.text):
             self._run_in_project(named)
         elif launcher is GO and not re.search(r"\A[./$]|\.go\Z", target.text):
@@ -190,7 +194,6 @@ class _Walk:
         if found and LAUNCHERS[found[0]] is PYTHON:
             self._run(PYTHON, found[1], argv[0])
         elif found:
-            self._launch.arguments = argv
             self._stop(Reason.UNKNOWN_COMMAND, argv[0])
         elif name in _SDK_COMMANDS and len(argv) > 2 and argv[1].text == "run" and argv[2].text[:1] != "-":
             self._require_file(argv[2])
@@ -208,7 +211,7 @@ class _Walk:
 
     def _select(self, reader: SelectorReader, word: Word) -> None:
         if self._is_project_path(word):
-            return self._require_file(word)
+            return None if self._path(word.text) else self._stop(Reason.OUTSIDE_REPOSITORY, word)
         selectors = reader(word)
         if len(selectors) + len(self._launch.selectors) > _MOST_SELECTORS:
             return self._stop(Reason.INVALID_SELECTOR, word)
@@ -260,24 +263,16 @@ class _Walk:
             self._doubts.append(Obstacle(Reason.SECOND_LAUNCH, word.at))
 
     def _may_fetch(self, reason: Reason) -> bool:
-        launch, at = self._launch, self._entry.at
-        if launch.selectors or self._program_is_unknown or reason in (Reason.REMOTE_ARCHIVE, Reason.SECOND_LAUNCH):
+        launcher = self._launch.launcher
+        if self._program_is_unknown or reason in (Reason.REMOTE_ARCHIVE, Reason.SECOND_LAUNCH):
             return True
-        launcher = launch.launcher
         if launcher and launcher.selectors and not launcher.selector_pattern:
             return True
-        if (
-            launcher
-            and (launcher.selectors or launcher is UV_RUN)
-            and reason in (Reason.UNKNOWN_OPTION, Reason.VARIABLE)
-        ):
+        # The others fetch only when they are asked to, and these two could hide the asking.
+        is_obscured = reason in (Reason.UNKNOWN_OPTION, Reason.VARIABLE)
+        if launcher and (launcher.selectors or launcher is UV_RUN) and is_obscured:
             return True
-        fields = at.value if isinstance(at.value, dict) else {}
-        places = [at / field for field in fields if field not in _PROSE_FIELDS and field[:1] not in "_/$#"]
-        places = [place for place in places if place.path[-1] not in ("env", "environment", "headers", "settings")]
-        texts = [word.text for place in (places if fields else [at]) for word in strings_in(place)]
-        # Continue's `uses` names a block that it fetches.
-        return "uses" in fields or "container" in fields or may_fetch([*(w.text for w in self._entry.argv), *texts])
+        return entry_may_fetch(self._entry)
 
     def _enter(self, folders: Sequence[Word]) -> None:
         for folder in folders:
@@ -292,7 +287,7 @@ class _Walk:
     def _require(self, word: Word, is_in_repository: bool) -> None:
         if not is_in_repository:
             is_variable = has_variable(program_name(with_project(word.text, ".")))
-            self._stop(Reason.VARIABLE if is_variable else Reason.OUTSIDE_REPOSITORY, word)
+            self._doubts.append(Obstacle(Reason.VARIABLE if is_variable else Reason.OUTSIDE_REPOSITORY, word.at))
 
     def _doubt_variable(self, word: Word) -> None:
         if has_variable(with_project(word.text, ".")):

@@ -27,7 +27,8 @@ _WORKFLOW_FIELDS = frozenset(
 _KNOWN_FIELDS = frozenset({
     "command", "args", "cwd", *_URL_FIELDS, *_ENV_FIELDS, *_HEADER_FIELDS, *_TYPE_FIELDS,
     "active", "allowed", "alwaysAllow", "alwaysLoad", "auth", "authProviderType", "author", "autoApprove", "autoStart",
-    "bearer_token", "bearer_token_env_var", "capabilities", "category", "default_tools_approval_mode", "dev",
+    "bearer_token", "bearer_token_env_var", "capabilities", "category", "default_tools_approval_mode",
+    "defer_loading", "dev",
     "disabled", "docs", "documentation", "enabled", "envFile", "env_http_headers", "env_vars", "fromGalleryId",
     "gallery", "homepage", "icon", "id", "inputs", "isActive", "label", "license", "lifecycle", "metadata", "name",
     "oauth", "oauth_resource", "priority", "repository", "requestOptions", "required", "sandbox", "sandboxEnabled",
@@ -38,7 +39,8 @@ _HARMLESS_LAST_WORDS = frozenset({
     "comment", "comments", "description", "instructions", "ms", "name", "note", "notes", "reason", "retries", "sec",
     "seconds", "timeout", "tools",
 })  # fmt: skip
-# Beside a URL, only a field that may run something matters, such as `headersHelper`.
+_SENTENCE = r"[A-Z][a-z]*+(?: [\w'(),.-]++){4,}+(?<=\.)"
+# Beside a URL, or with a sentence for its value, only a field that may run something matters.
 _RUNNING_WORDS = frozenset({"cmd", "command", "exec", "helper", "hook", "hooks", "launch", "run", "script", "shell"})
 
 
@@ -188,7 +190,8 @@ class _Reader:
             words = words_of(field)
             if field.startswith(("_", "//", "$", "#")) or not _HARMLESS_LAST_WORDS.isdisjoint(words[-1:]):
                 continue
-            if not is_remote or not _RUNNING_WORDS.isdisjoint(words):
+            is_prose = isinstance(value, str) and re.fullmatch(_SENTENCE, value) is not None
+            if not (is_remote or is_prose) or not _RUNNING_WORDS.isdisjoint(words):
                 self._stop(Reason.UNKNOWN_FIELD, (self._at / field).key)
                 return
 

@@ -30,6 +30,7 @@ _HOST_PATHS = {
     "root": r"/|[a-z]:|/(?:mnt/)?[a-z]",
     "home": r"~|/root|(?:[a-z]:|/(?:mnt/)?[a-z])?/(?:home|users)(?:/[^/]++)?",
 }
+_GIVING_SWITCHES = {"--privileged": "privileged", "--use-api-socket": "socket"}
 _GIFTS = {
     "privileged": ("runs privileged, with every device and capability of the host", "Remove `--privileged`."),
     "socket": ("is given the container engine's socket, and can start any container as root", "Remove the socket."),
@@ -106,10 +107,9 @@ def _described(literal: Literal) -> str:
 
 
 def _gift(option: Option) -> str | None:
-    text = with_defaults(option.value.text).lower()
-    if option.name in ("--privileged", "--use-api-socket"):
-        return None if text.endswith(("=false", "=0")) else "privileged" if option.name == "--privileged" else "socket"
     text = substitute(with_defaults(option.value.text), _home).lower().replace("\\", "/")
+    if option.name in _GIVING_SWITCHES:
+        return None if text.endswith(("=false", "=0")) else _GIVING_SWITCHES[option.name]
     if option.name == "--mount":
         source = re.search(r'(?:\A|,)"?(?:source|src)=([^,"]*+)', text)
     elif option.name in ("-v", "--volume"):

@@ -47,8 +47,9 @@ _NPM = roles(
     folder="--prefix",
     code="-c --call",
 )
-_NPX = Launcher(Grammar(_NPM), npm_selectors, prefers_installed=True, source_variables=_NPM_SOURCES)
-_NPM_EXEC = _NPX._replace(grammar=Grammar(_NPM, trailing=True))
+_NODE_FLAG = r"--node-options=--(?:experimental|no)-[a-z-]++"
+_NPX = Launcher(Grammar(_NPM, _NODE_FLAG), npm_selectors, prefers_installed=True, source_variables=_NPM_SOURCES)
+_NPM_EXEC = _NPX._replace(grammar=Grammar(_NPM, _NODE_FLAG, trailing=True))
 _DLX = _NPX._replace(prefers_installed=False)
 
 _UV = roles(
@@ -144,7 +145,7 @@ _BUN = Launcher(
     Grammar(
         roles(
             switch="--bun -b --hot --watch --silent --smol --no-install",
-            value="--env-file",
+            value="--env-file --shell",
             folder="--cwd",
             preload="-r --preload",
             code="-e --eval -p --print",
@@ -155,7 +156,7 @@ PYTHON = Launcher(
     Grammar(roles(switch="-u -B -E -I -O -P -s -S -q -3", value="-X -W", module="-m", code="-c"), clusters=True)
 )
 _SHELL = Launcher(Grammar(roles(switch="-e -l -i -u -x --login --noprofile --norc", code="-c"), clusters=True))
-_POWERSHELL = Launcher(
+POWERSHELL = Launcher(
     Grammar(
         roles(value="-ExecutionPolicy", file="-File -file", code="-Command -command -c"),
         "(?i)-(?:noprofile|nologo|noninteractive)",
@@ -210,6 +211,6 @@ LAUNCHERS = {
     "sh": _SHELL,
     "zsh": _SHELL,
     "dash": _SHELL,
-    "pwsh": _POWERSHELL,
-    "powershell": _POWERSHELL,
+    "pwsh": POWERSHELL,
+    "powershell": POWERSHELL,
 }

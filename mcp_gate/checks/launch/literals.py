@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from mcp_gate.checks.launch.entries import MAX_WORD, Entry, strings_in
@@ -13,7 +12,6 @@ from mcp_gate.credentials.names import is_placeholder, names_a_credential, witho
 from mcp_gate.credentials.shapes import find_secrets
 from mcp_gate.model.settings import ServerSettings
 
-_MOST_STRINGS = 4096
 _MOST_BLANKED = 16
 _SHORTEST = 6
 _IDENTIFIER = r"-{0,2}[A-Za-z_][A-Za-z0-9_.-]{0,63}"
@@ -46,7 +44,10 @@ class Literal(NamedTuple):
 def literals_in(entry: Entry) -> Iterator[Literal]:
     """At most one for each string of the entry."""
     before = ""
-    for word in islice(strings_in(entry.at), _MOST_STRINGS):
+    for word in strings_in(entry.at):
+        if len(word.text) < _SHORTEST:
+            before = word.text
+            continue
         path = word.at.path[len(entry.at.path) :]
         key = path[-1] if path else ""
         name = key if isinstance(key, str) else before if re.fullmatch(r"--?[\w.-]++", before) else ""
@@ -63,6 +64,9 @@ def without_credentials(command: Sequence[str]) -> list[str]:
     words = []
     for before, word in zip(["", *command], command, strict=False):
         word = word[:MAX_WORD]
+        if len(word) < 16 and word.isalnum() and not before.startswith("-"):
+            words.append(word)
+            continue
         suspects = {*credentials_in(ServerSettings("", command=(before[:100], word)))}
         suspects.update(value for name, value in re.findall(_PAIR, word) if names_a_credential(name))
         suspects.update(run for run in re.findall(r"[\w+=-]{16,}+", word) if _looks_random(run))

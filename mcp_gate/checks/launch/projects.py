@@ -15,6 +15,8 @@ from mcp_gate.model.evidence import Tree
 from mcp_gate.model.limits import MAX_FILE_BYTES
 
 _PROJECT_MARK = "\0"
+# An absolute path, a URL, or a blank for the reader to fill in.
+_ELSEWHERE = r"\A[/~]|\A[A-Za-z][\w+]*+:|[<>{}]"
 _LONGEST_PATH = 1024
 _MOST_PARENTS = 32
 # The pattern of a package's name in each lockfile that is read as text.
@@ -42,7 +44,7 @@ class Repository:
         path = with_project(written, _PROJECT_MARK).replace("\\", "/")
         if path.partition("/")[0] == _PROJECT_MARK:
             folder, path = project, "." + path[1:]
-        if folder is None or _PROJECT_MARK in path or has_variable(path) or re.match(r"[/~]|[A-Za-z][\w+]*+:", path):
+        if folder is None or _PROJECT_MARK in path or has_variable(path) or re.search(_ELSEWHERE, path):
             return None
         path = posixpath.normpath(posixpath.join(folder, path))
         return path if self._holds(path) else None

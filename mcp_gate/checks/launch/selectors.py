@@ -77,7 +77,7 @@ SelectorReader = Callable[[Word], list[Selector]]
 def npm_selectors(word: Word) -> list[Selector]:
     text = word.text
     # `alias@npm:real@1.0.0` and `alias@github:owner/name` run what follows the alias.
-    alias = re.match(rf"{_NPM_NAME}@(?:npm:|(?=[a-z+]++:(?![\w.-]++/[\w.-]++\.git)|github:|[\w.-]++/|[./~]/|\.))", text)
+    alias = re.match(rf"{_NPM_NAME}@(?:npm:|(?=[a-z+]++:|[\w.-]++/|[./]|~/))", text)
     start = alias.end() if alias else 0
     if re.match(_PATH, text[start:]):
         return [_path(word, text[start:])]
