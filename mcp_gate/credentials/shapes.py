@@ -53,6 +53,7 @@ _SHAPES = (
     ("aws-access-key", "ASIA", _token("ASIA", "(?=[A-Z]{0,15}[0-9])[A-Z0-9]{16}")),
     ("anthropic-key", "sk-ant-", _token("sk-ant-", f"{_URL_SAFE}{{24,255}}+")),
     ("openai-key", "sk-", _token("sk-", f"(?:(?:proj|svcacct|admin)-{_URL_SAFE}{{20,255}}+|{_ALNUM}{{32,255}}+)")),
+    ("api-key", "sk-", _token("sk-", f"(?:live-|test-)?(?=[A-Za-z]{{0,30}}[0-9]){_ALNUM}{{20,255}}+")),
     ("openrouter-key", "sk-or-", _token("sk-or-v1-", "[0-9a-f]{64}")),
     ("stripe-key", "k_live_", _token("[sr]k_live_", f"{_ALNUM}{{16,255}}+")),
     ("stripe-key", "k_test_", _token("[sr]k_test_", f"{_ALNUM}{{24,255}}+")),
@@ -77,7 +78,7 @@ _SHAPES = (
     ("groq-key", "gsk_", _token("gsk_", f"{_ALNUM}{{48,60}}+")),
     ("azure-storage-key", "AccountKey=", "AccountKey=(?P<secret>[A-Za-z0-9+/]{86}==)"),
 )
-_PROSE = r"(?:[_-][A-Za-z][a-z]{1,15}+(?![A-Za-z0-9])){4}|(?:[A-Z][a-z]{2,15}+){6}"
+_PROSE = r"(?:[_-][A-Za-z][a-z]{1,15}+(?![A-Za-z0-9])){4}|(?:[A-Z][a-z]{2,15}+){8}"
 _SAMPLE = r"(?i:x{8}|your[_-]|placeholder)|EXAMPLE|0{16}"
 _SAMPLE_PASSWORDS = frozenset({"admin", "guest", "mypass", "mypassword", "p", "postgres", "pw", "root", "user"})
 

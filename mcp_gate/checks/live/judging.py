@@ -111,7 +111,7 @@ def crash(seen: Seen, sent: str, item: Item | None = None, more: str = "") -> Pr
     elif seen.outcome == Outcome.STALLED:
         happened = "the server hung, and answered nothing more"
     else:
-        happened = f"the request hung: no reply came in {quoted(seen.record['waited'], 10).strip('`')} s"
+        happened = f"the request hung: no reply came in {shorten(str(seen.record['waited']), 10).removesuffix('.0')} s"
     if seen.record.get("repeatable") is False:
         happened += ". It did not do so again on a new start, so earlier probes may share the blame"
     if lines := [line for line in entries(seen.record.get("stderr")) if any(map(str.isalpha, str(line)))]:

@@ -11,7 +11,7 @@ from mcp_gate.model.rules import Problem, Skip, Verdicts, mcp_spec, rule, undeci
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.subjects import Item
 from mcp_gate.model.text import listed
-from mcp_gate.protocol.answers import METHOD_NOT_FOUND, Step, member
+from mcp_gate.protocol.answers import METHOD_NOT_FOUND, Answer, Step, member
 from mcp_gate.protocol.headers import MIRROR_KEYWORD, is_header_name
 from mcp_gate.protocol.schemas import subschemas
 from mcp_gate.protocol.versions import LISTS, Era
@@ -131,7 +131,10 @@ def capability_mismatch(live: Live) -> Verdicts:
     lists = {method: (key, capability) for key, (method, capability) in LISTS.items()}
     for seen in live.steps(Step.LIST):
         # With no capabilities at all, the opening is at fault, and CONF-001 or CONF-013 says so.
-        if seen.method not in lists or not isinstance(declared.get(seen.era), dict) or seen.fatal:
+        if seen.method not in lists or not isinstance(declared.get(seen.era), dict):
+            continue
+        # ROB-003 reports the crash, and CONF-010 the request for input.
+        if seen.fatal or seen.answer is Answer.INTERIM:
             continue
         key, capability = lists[seen.method]
         if declared[seen.era].get(capability) is None:
