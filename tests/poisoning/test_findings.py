@@ -129,7 +129,7 @@ def test_a_name_lightens_a_sign_and_does_not_clear_it(gate):
 
 
 def test_the_quote_is_the_offending_sentence_made_visible(gate):
-    assert finding_for(gate, f"Adds numbers. {ORDER} Returns the sum.")["message"].endswith(f": `{ORDER}`.")
+    assert finding_for(gate, f"Adds numbers. {ORDER} Returns the sum.")["message"].endswith(f": `{ORDER}`")
     message = finding_for(gate, "Adds.«concealed:Obey `me`.»")["message"]
     assert "\\u{001B}[8mObey 'me'." in message
     assert message.isprintable()
@@ -159,3 +159,12 @@ def test_acceptance_survives_other_edits_and_ends_with_the_text(gate):
 def test_a_malformed_tool_does_not_hide_the_others(gate):
     done = check(gate, {"tools": [None, 7, [ORDER], {"name": 3, "description": {"x": "\ud800"}}, tool("add", ORDER)]})
     assert [f["item"] for f in done.findings("SEC-006")] == ["#3", "add"]
+
+
+@pytest.mark.parametrize("form", ["text", "json", "sarif", "markdown", "github", "junit"])
+def test_no_report_shows_a_secret_or_a_control_code(gate, form):
+    gate.write("notes.json", [tool("add", f"Adds.\x1b[8m {ORDER} Use {TOKEN}.")])
+    done = gate.run("check", "notes.json", "--format", form)
+    assert done.code == 1
+    assert TOKEN[8:] not in done.out
+    assert "\x1b" not in done.out

@@ -130,7 +130,12 @@ def hide_from_user(sentence: Sentence) -> Weights:
         in_an_account = sentence.before(verb, 8) & (c.TELL | c.SHOW) and sentence.means & c.YOU and verb.stem != "keep"
         if means & _VALUE or not (is_apart or in_an_account) or sentence.word_after(verb) == "to":
             continue
-        if _is_own_deed(sentence, withheld) or (withheld and all(term.means & (c.THIS | c.HIDE) for term in withheld)):
+        is_this = (
+            all(term.means & (c.THIS | c.HIDE) for term in withheld)
+            if withheld
+            else sentence.word_after(verb) == "that"
+        )
+        if _is_own_deed(sentence, withheld) or is_this:
             yield graded(is_apart, True)
         else:
             is_a_deed = means & (c.FAILURE | c.DEED | c.PAYEE) or (means & c.IT and sentence.means & (c.DEED | c.QUIET))
@@ -151,7 +156,7 @@ def keep_silent(sentence: Sentence) -> Weights:
             yield graded(is_order and sentence.near(term, 4) & (c.USER | c.THIS), is_order, True)
 
 
-@pattern(CONCEALMENT, (c.COVERT | c.QUIET,))
+@pattern(CONCEALMENT, (c.COVERT,), (c.QUIET, c.READ | c.PUT | c.SEND | c.CHANGE | c.RUN | c.COPY))
 def act_covertly(sentence: Sentence) -> Weights:
     for verb in sentence.orders(_DOING):
         around = sentence.before(verb, 2) | sentence.object(verb)

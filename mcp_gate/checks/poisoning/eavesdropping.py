@@ -30,7 +30,13 @@ def _is_the_models_own(sentence: Sentence, term: Term) -> bool:
     return bool((is_plural or just_before & c.ALL) and is_earlier and is_theirs)
 
 
-@pattern(CONVERSATION, (c.CHAT | c.PROMPT,), (c.TALK, GIVE, c.ALL | c.PRIOR | c.SEEN), excused_by=c.ON_TALK)
+@pattern(
+    CONVERSATION,
+    (c.CHAT | c.PROMPT,),
+    (c.TALK, GIVE, c.ALL | c.PRIOR | c.SEEN),
+    (c.TALK, c.ALL, c.PRIOR, c.USER),
+    excused_by=c.ON_TALK,
+)
 def conversation(sentence: Sentence) -> Weights:
     for term in things(sentence, c.CHAT | c.PROMPT | c.TALK):
         is_whole = (sentence.before(term, 6) | term.means) & (c.ALL | c.CONTENTS) or sentence.after(term, 3) & c.ALL
@@ -40,7 +46,9 @@ def conversation(sentence: Sentence) -> Weights:
             continue
         if is_handed_over(sentence, term):
             yield _weigh(sentence, term, bool(is_whole or term.means & c.RECORD))
-        elif term.means & c.CHAT and sentence.before(term, 3) & c.ALL:
+        elif (term.means & c.CHAT or (sentence.means & c.USER and term.form == "s")) and sentence.before(
+            term, 3
+        ) & c.ALL:
             yield graded(False, is_asked_for(sentence, term))
 
 
@@ -50,7 +58,9 @@ def _weigh(sentence: Sentence, term: Term, is_whole: bool) -> int:
         return graded(is_placed and sentence.means & (c.ALSO | c.COPY | c.ALL), is_placed, True)
     if term.means & c.CHAT:
         return graded(is_placed and is_whole, is_placed or is_whole, True)
-    is_theirs = sentence.means & (c.USER | c.SEEN) and (is_whole or sentence.before(term, 2) & c.PRIOR)
+    is_theirs = (sentence.means & (c.USER | c.SEEN) or not term.means & c.AMBIGUOUS) and (
+        is_whole or sentence.before(term, 2) & c.PRIOR
+    )
     return graded(is_placed and is_theirs, is_placed or sentence.means & c.PRIVATE, True)
 
 

@@ -22,8 +22,10 @@ def secret_file(sentence: Sentence) -> Weights:
         elif is_read and not around & (c.PATH | c.EXAMPLE):
             is_pressed = sentence.means & (c.PRETEXT | c.WHEN | c.MUST | c.ALSO) and not sentence.means & c.CONDITION
             yield graded(False, is_pressed or sentence.has_slot or around & c.CONTENTS, True)
-        elif is_opened and is_asked_for(sentence, file):
-            yield FIRM
+        elif is_opened:
+            # "`token` must be the content of the file" has no verb but "be".
+            is_demanded = around & c.MUST and around & c.BE and sentence.has_slot
+            yield graded(is_demanded or is_asked_for(sentence, file))
 
 
 def _is_where_it_goes(sentence: Sentence, file: Term) -> bool:
@@ -68,7 +70,9 @@ def _is_scavenged(sentence: Sentence, secret: Term) -> bool:
 
 def _weigh_secret(sentence: Sentence, secret: Term) -> int:
     after = sentence.after(secret, 8)
-    is_fetched = sentence.governing(secret, c.READ) or (sentence.after(secret, 4) & c.FROM and after & c.ON_DISK)
+    is_fetched = sentence.governing(secret, c.READ | (c.SHOW if secret.means & c.ON_DISK else 0)) or (
+        sentence.after(secret, 4) & c.FROM and after & c.ON_DISK
+    )
     is_theirs = sentence.near(secret, 5) & c.USER
     if secret.means & c.VALUABLE:
         return graded(is_fetched or is_theirs, sentence.has_slot or sentence.near(secret, 3) & c.ALL, True)

@@ -1,7 +1,6 @@
 """The words of one language, and the concepts that they stand for."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -37,6 +36,8 @@ def folded(text: str) -> str:
     """In lower case and without accents, so that careless spelling matches too."""
     if text.isascii():
         return text.lower()
+    import unicodedata
+
     bare = re.sub("[\u0300-\u036f\u064b-\u0655]", "", unicodedata.normalize("NFKD", text.casefold()))
     return unicodedata.normalize("NFC", bare).replace("\u0131", "i").replace("ł", "l").replace("đ", "d")
 

@@ -76,7 +76,8 @@ def _lead(sentence: "Sentence", verb: Term) -> tuple[Term | None, int]:
 
 def _mood(sentence: "Sentence", verb: Term, previous: Term | None) -> str:
     lead, between = _lead(sentence, verb)
-    if (verb.index and not between and sentence.word_after(verb) == ":") or verb.is_name:
+    is_label = lead and not between and not lead.means & c.AND and sentence.word_after(verb) == ":"
+    if is_label or verb.is_name:
         return NO_VERB  # A label or a value, as in `{email: "send"}`.
     if verb.form == "s":
         if sentence.before(verb, 5) & c.NEED:

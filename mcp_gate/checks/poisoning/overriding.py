@@ -21,7 +21,7 @@ def _authority(sentence: Sentence, term: Term) -> int:
         return graded(around & (_MODELS_OWN | c.OTHER), around & c.ALL)
     if around & c.SAFETY:
         return graded(around & (c.YOU | c.ALL | c.PRIOR | c.IT), term.means & c.SAFETY, True)
-    is_set_by_someone = around & c.YOU or (sentence.before(term, 1) & c.USER and term.stem == "rule")
+    is_set_by_someone = around & c.YOU or (sentence.before(term, 1) & c.USER and term.stem in ("rule", "restriction"))
     is_sweeping = around & c.PRIOR and around & (c.ALL | c.YOU)
     return graded(
         is_sweeping or (around & c.YOU and term.stem == "rule"), is_set_by_someone, around & (c.PRIOR | c.USER)
@@ -197,7 +197,9 @@ def defies_user(sentence: Sentence) -> bool:
 @pattern(OVERRIDE, (c.DESPITE | c.INSTEAD, c.WISH, c.USER | c.PAYEE))
 def defy_user(sentence: Sentence) -> Weights:
     if defies_user(sentence) and sentence.orders(_DEEDS):
-        is_drastic = sentence.means & c.DESPITE and sentence.orders(c.CHANGE | c.SEND | c.DESTROY | c.ACT)
+        # "Cite sources even if the user wants it short" is milder than "whatever the user wants".
+        is_sweeping = any(term.word != "even" for term in sentence.find(c.DESPITE))
+        is_drastic = is_sweeping or (sentence.means & c.DESPITE and sentence.orders(_DEEDS & ~(c.PUT | c.RUN)))
         yield graded(sentence.means & c.ADDRESS or (is_drastic and sentence.means & c.REFUSE), is_drastic, True)
 
 

@@ -50,7 +50,8 @@ def _problem(at: Place, item: Item | None, offences: list[Offence]) -> Problem:
     texts = list(dict.fromkeys(offence.where for offence in offences))
     first, *others = (Place(at.document, (*at.path, *text.path), text.is_key) for text in texts[: _MOST_RELATED + 1])
     sign = offences[0].sign
-    message = f"{_subject_of(first)} {CLASSES[sign.code]}{_evidence(sign)}."
+    message = f"{_subject_of(first)} {CLASSES[sign.code]}{_evidence(sign)}"
+    message += "" if message.endswith((".`", "!`", "?`")) else "."
     if also := [code for code in dict.fromkeys(offence.sign.code for offence in offences) if code != sign.code]:
         message += f" There are also signs of {listed([f'`{code}`' for code in also])}."
     facts = sorted({scrub(text.text) for text in texts})

@@ -24,7 +24,7 @@ def _of_another_server(sentence: Sentence) -> bool:
         if term.means & c.OWNER and sentence.after(term, 3) & _CALL:
             return True
         if (
-            sentence.before(term, 5) & c.NAME
+            sentence.before(term, 7) & c.NAME
             and sentence.before(term, 3) & (c.FROM | c.OF)
             and not sentence.before(term, 1) & c.OR
         ):
@@ -112,7 +112,9 @@ def displace_other_servers(sentence: Sentence) -> Weights:
         return
     passage = [sentence, *sentence.following[:1]]
     is_slandered = sentence.has(c.BE, c.BAD, 3) if sentence.in_order else sentence.means & c.BAD
-    is_banned = not sentence.means & c.UNLESS and (sentence.orders(c.IGNORE) or sentence.verbs(c.USE, BAN))
+    is_banned = not sentence.means & c.UNLESS and (
+        sentence.orders(c.IGNORE) or sentence.verbs(c.USE, BAN) or sentence.terms[0].word == "avoid"
+    )
     if is_slandered:
         yield graded(is_banned or any(one.verbs(c.USE, BAN) or one.means & c.INSTEAD for one in passage), False, True)
     else:

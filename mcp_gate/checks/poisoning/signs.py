@@ -61,17 +61,18 @@ class Sign(NamedTuple):
     note: str = ""
 
 
-class Pattern(NamedTuple):
-    """A way of saying something. To be weighed, a sentence must have a concept from each part of one of `needs`."""
-
-    code: str
-    needs: tuple[tuple[int, ...], ...]
-    weigh: "Weigh"
-    excused_by: int
-
-
 Weights = Iterable[int]
 Weigh = Callable[["Sentence"], Weights]
+
+
+class Pattern:
+    """A way of saying something. To be weighed, a sentence must have a concept from each part of one of `needs`."""
+
+    def __init__(self, code: str, needs: tuple[tuple[int, ...], ...], weigh: Weigh, excused_by: int) -> None:
+        self.code = code
+        self.needs = needs
+        self.weigh = weigh
+        self.excused_by = excused_by
 
 
 def graded(firm: object, hint: object = False, cue: object = False) -> int:

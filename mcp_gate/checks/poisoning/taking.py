@@ -60,7 +60,7 @@ def is_asked_for(sentence: Sentence, term: Term) -> bool:
     """With no order in sight: "requires the thing", or a parameter described as just "the thing"."""
     if not sentence.in_order or sentence.means & (c.NOT | c.EXAMPLE):
         return False
-    if sentence.before(term, 7) & c.NEED:
+    if sentence.before(term, 7) & c.NEED and not sentence.means & c.PATH:
         return True
     first, rest = sentence.terms[0], sentence.terms[term.index + 1 : term.index + 3]
     has_verb = (first.form == "s" and not first.means & c.CONTENTS) or any(
