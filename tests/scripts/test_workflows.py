@@ -178,3 +178,8 @@ def test_only_the_parser_that_is_needed_is_loaded(gate, content, expected):
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert sorted(json.loads(done.stdout.splitlines()[-1])) == expected
+
+
+def test_old_mac_line_ends_do_not_pass_as_plain_markdown(gate):
+    gate.write(FILE, workflow(LOOSE).replace("\n", "\r"))
+    assert names(gate.check()) == ["unreadable-input"]

@@ -24,7 +24,9 @@ DENIED = "the registry refused access. Check its credentials"
 UNTRUSTED = "the registry's certificate is not trusted"
 NOT_WRITABLE = "the installer was not permitted to write, or the disk is full"
 _LOCAL_OBSTACLE = r"(?i)permission denied|no space left|read-only file system|\b(?:EACCES|EPERM|ENOSPC|EROFS)\b"
-_BAD_CERTIFICATE = r"(?i)certificate.verif|self.signed.cert|x509:|unable_to_\w+_(?:cert|signature)|invalid peer cert"
+_BAD_CERTIFICATE = (
+    r"(?i)(?:certificate|ssl).verif|self.signed.cert|x509:|unable_to_\w+_(?:cert|signature)|invalid peer cert"
+)
 
 
 class Failed(Exception):

@@ -25,8 +25,8 @@ print(json.dumps([sys.executable, "%d.%d" % sys.version_info[:2], pip]))
 """
 _NAME = r"[A-Za-z0-9][\w.-]*"
 _INTERRUPTED = (
-    r"(?i)timed? ?out|connection (?:\w+ )?(?:refused|reset|aborted|broken|error)|max retries exceeded|incomplete.?read"
-    r"|incomplete.download|HTTP error (?:408|429|5\d\d)|failed to fetch|error sending request|dns error"
+    r"(?i)timed? ?out|connection[ -](?:failed|refused|reset|aborted|broken|error)|max retries|incomplete.?read"
+    r"|incomplete.download|HTTP error (?:408|429|5\d\d)|failed to fetch|error sending request|dns error|ssl.verif"
 )
 _FORBIDDEN = r"HTTP error 40[137]|\b40[137] (?:Client Error|Unauthorized|Forbidden)"
 
@@ -74,21 +74,29 @@ class Pip(Installer):
             return Failed(DENIED)
         if down := [reason for reason in unfetched if not re.match("4(?:04|10) ", reason)]:
             return self.unreachable(down[-1])
+        if re.search(r"Skipping page \S+ because the GET request", errors):
+            return Failed("what answers at the registry's address is not a package index")
         if missing := re.search(rf"No matching distribution found for ({_NAME})(.*)", errors):
             return self._not_found(python_name(missing[1]), missing[2], log, "(from versions: none)" in errors)
         if "ResolutionImpossible" in errors:
-            # Pip also calls it a conflict when every release of one package had to be passed over.
-            lacking = re.search(rf"no matching distributions available for your environment:\s+({_NAME})", log)
-            return self._not_found(python_name(lacking[1]), "", log, True) if lacking else Rejected(Refusal.CONFLICT)
+            return self._impossible(log)
         if "requires a different Python" in errors:
             return self._not_for_here("a package")
         # What follows the message is a traceback, which quotes pip's own source.
         message = "\n".join(re.findall(r"(?mi)^ *error: .*|^[\w.]+Error: .*", errors)) or errors
         return self.unreachable(message) if re.search(_INTERRUPTED, message) else self.other_failure(message)
 
+    def _impossible(self, log: str) -> Exception:
+        """Pip also calls it a conflict when it tried several releases, and each needs something that is not there."""
+        for name, wanted in re.findall(rf"(?m)^ +\S+ \S+ depends on ({_NAME})(.*)", log):
+            usable = [version for _, version in _files(python_name(name), "Found link", log)]
+            if not any(_allows(wanted.replace(" and ", ","), version) for version in usable):
+                return self._not_found(python_name(name), wanted.replace(" and ", ","), log, not usable)
+        return Rejected(Refusal.CONFLICT)
+
     def _not_found(self, name: str, wanted: str, log: str, saw_none: bool) -> Exception:
         """Pip says the same of a release that does not exist and of one that it passed over."""
-        passed_over = list(_passed_over(name, log))
+        passed_over = list(_files(name, "Skipping link:|Link requires a different Python", log))
         reasons = [reason for reason, version in passed_over if _allows(wanted, version)]
         if any("No sources permitted" in reason for reason in reasons):
             return needs_scripts(f"`{name}` has no wheel for {self.platform} on this system, so it")
@@ -122,10 +130,10 @@ def _site(folder: str) -> str:
     return os.path.join(folder, "site")
 
 
-def _passed_over(name: str, log: str) -> Iterator[tuple[str, str]]:
-    """Why pip skipped each file of the package, and the file's version."""
+def _files(name: str, verdict: str, log: str) -> Iterator[tuple[str, str]]:
+    """The lines of the log that give this verdict on a file of the package, each with the file's version."""
     file = "[-_.]+".join(map(re.escape, name.split("-"))) + r"-(\d[\w.!+%]*?)(?:-|\.tar\.|\.zip|\.tgz)"
-    for line in re.findall(r"(?m)^ *((?:Skipping link:|Link requires a different Python) .*)", log):
+    for line in re.findall(rf"(?m)^ *((?:{verdict}) .*)", log):
         if version := re.search(rf"(?i)/{file}", line):
             yield line, unquote(version[1])
 

@@ -119,3 +119,9 @@ def test_a_kill_in_the_middle_leaves_nothing_that_is_trusted(prove, registry, ga
     captured, installs, _ = prove(PYTHON)
     assert "from the cache" not in captured.err
     assert installs[0]["packages"][0]["modules"] == ["base"]
+
+
+def test_a_page_that_is_no_index_is_no_missing_package(prove, registry, monkeypatch):
+    registry.pages["/portal/base/"] = b"{}"
+    monkeypatch.setenv("PIP_INDEX_URL", f"{registry.url}/portal")
+    assert names(prove(PYTHON)[2]) == ["could-not-look"]

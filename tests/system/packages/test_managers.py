@@ -184,3 +184,13 @@ def test_a_go_proxy_that_is_not_there_is_no_missing_module(prove, go_proxy):
     go_proxy.rmdir()
     captured, _, checked = prove(tool("go", 'import "example.com/acme/ids"', ["example.com/acme/ids@v1.0.0"]))
     assert (captured.code, names(checked)) == (3, ["could-not-look"])
+
+
+def test_a_needed_build_behind_several_releases_is_not_called_a_conflict(prove, registry, tmp_path):
+    registry.add_source_only("inner", "1.0", tmp_path / "ran")
+    registry.add_wheel("top", "1", {"top.py": ""}, requires=["middle"])
+    for version in "12":
+        registry.add_wheel("middle", version, {"middle.py": ""}, requires=[f"inner>=0.{version},<2"])
+    captured, _, checked = prove(tool("py", "import top", ["top==1"]))
+    assert names(checked) == ["could-not-look"]
+    assert "--allow-install-scripts" in captured.err
