@@ -17,19 +17,17 @@ from mcp_gate.workspace.paths import display_path
 
 
 def load_policy(options: CheckOptions) -> Policy:
+    commit = Commit(options.base) if options.base else None
     with wrong_settings():
+        _require_named_files(options, commit)
         head = _policy_files(options, read_if_present)
-        # A named baseline or lock that the base has is reported as removed instead.
-        for named in (options.config, *(() if options.base else _named_records(options))):
-            if named and not os.path.lexists(named):
-                raise Unreadable(named, "there is no such file")
-    policy = _under_base(options, options.base, head) if options.base else own_policy(head)
+    policy = _under_base(options, commit, head) if commit else own_policy(head)
     settings = _with_options(policy.settings, options)
     if options.policy is None:
         return policy._replace(settings=settings)
     from mcp_gate.gate.floor import above_floor, overruled
 
-    floor = _floor(options.policy, options.base)
+    floor = _floor(options.policy, commit)
     return policy._replace(settings=above_floor(floor, settings), notes=(*policy.notes, *overruled(floor, settings)))
 
 
@@ -39,10 +37,20 @@ def parse_lock(file: str, data: bytes) -> Document:
     return read_lock(file, data)
 
 
-def _named_records(options: CheckOptions) -> list[str | None]:
-    """The baseline and lock that must exist: those named, and not about to be written."""
-    pairs = (options.baseline, options.write_baseline), (options.lock, options.write_lock)
-    return [read for read, written in pairs if read != written]
+def _require_named_files(options: CheckOptions, commit: Commit | None) -> None:
+    """Not one that is about to be written, nor one that the base has: removing that is reported as an edit."""
+    for named, written in (
+        (options.config, None),
+        (options.baseline, options.write_baseline),
+        (options.lock, options.write_lock),
+    ):
+        if named and named != written and not os.path.lexists(named) and _in_commit(commit, named) is None:
+            raise Unreadable(named, "there is no such file")
+
+
+def _in_commit(commit: Commit | None, path: str) -> bytes | None:
+    file = display_path(path)
+    return commit.read(file) if commit and commit.holds_path(file) else None
 
 
 def _policy_files(options: CheckOptions, read: Callable[[str], bytes | None]) -> PolicyFiles:
@@ -56,10 +64,9 @@ def _policy_files(options: CheckOptions, read: Callable[[str], bytes | None]) ->
     )
 
 
-def _under_base(options: CheckOptions, ref: str, head: PolicyFiles) -> Policy:
+def _under_base(options: CheckOptions, commit: Commit, head: PolicyFiles) -> Policy:
     from mcp_gate.gate.base_policy import policy_from_base
 
-    commit = Commit(ref)
     try:
         base = _policy_files(options, lambda path: commit.read(path) if commit.holds_path(path) else read_file(path))
     except Unreadable as fault:
@@ -73,13 +80,11 @@ def _under_base(options: CheckOptions, ref: str, head: PolicyFiles) -> Policy:
     return policy_from_base(base, head, accept_change=options.accept_policy_change)
 
 
-def _floor(path: str, ref: str | None) -> Settings:
+def _floor(path: str, commit: Commit | None) -> Settings:
     """A floor kept in this very repository is read from the base too."""
-    file = display_path(path)
-    commit = Commit(ref) if ref else None
     with wrong_settings():
-        data = commit.read(file) if commit and commit.holds_path(file) else None
-        return load_settings(path) if data is None else parse_settings(file, data)
+        data = _in_commit(commit, path)
+        return load_settings(path) if data is None else parse_settings(display_path(path), data)
 
 
 def _with_options(settings: Settings, options: CheckOptions) -> Settings:

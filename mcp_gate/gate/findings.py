@@ -30,6 +30,7 @@ def findings_of(run: Run) -> list[Finding]:
     return [_finding(raised, severity, key, anchors) for key, (severity, raised) in worst.items()]
 
 
+@lru_cache(maxsize=64)
 def safe_name(name: str) -> str:
     return shorten(scrub(name), _LONGEST_NAME)
 
@@ -46,8 +47,14 @@ def safe_subject(subject: Subject) -> Subject:
 def _fingerprint(raised: Raised) -> str:
     """Baselines in users' repositories hold these, so the recipe never changes."""
     rule, subject, problem = raised
-    item = problem.item and [problem.item.kind, problem.item.name]
+    item = problem.item and [problem.item.kind, _brief(problem.item.name)]
     return digest([rule.id, subject.id, item, problem.code, problem.facts])[:_FINGERPRINT_DIGITS]
+
+
+@lru_cache(maxsize=64)
+def _brief(name: str) -> str:
+    """A name of megabytes is digested once, and not once for each of its findings."""
+    return name if len(name) <= _LONGEST_NAME else digest(name)
 
 
 def _severity(raised: Raised, settings: Settings) -> Severity:

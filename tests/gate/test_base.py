@@ -126,3 +126,7 @@ def test_a_maintainer_can_mend_a_broken_base(repository):
     repository.write("mcp-gate.yml", SERVER)
     assert repository.check("--base", "HEAD").code == 3
     assert repository.check("--base", "HEAD", "--accept-policy-change").code == 0
+
+
+def test_a_named_lock_that_neither_side_has_is_a_wrong_call(repository):
+    assert repository.check("--base", "HEAD", "--lock", "mistyped.lock").code == 2
