@@ -34,7 +34,7 @@ CASES = {
         uv run --with notes==1.0 python -m notes
         python3.12 -m uv tool run notes==1.0
         pipx run --pip-args=--pre --spec notes==1 serve
-        deno run --allow-net=example.com npm:@acme/notes@1.2.3/cli
+        deno run -R=data --allow-net=example.com npm:@acme/notes@1.2.3/cli
         go run example.com/notes@v0.0.0-20250101000000-abcdefabcdef
         dnx Acme.Notes --yes --version 1.2.3
         dotnet tool exec Acme.Notes@1.2.3
@@ -90,6 +90,7 @@ CASES = {
         uv run mcp run server.py
         uvx --from . serve-pantry
         npx ./packages/notes
+        uvx --from ${CLAUDE_PLUGIN_ROOT} serve-pantry
         go run example.com/pantry/cmd/serve
         dotnet run --no-build --project tools/Notes
         pwsh -NoProfile -File tools/start.ps1
@@ -104,7 +105,7 @@ CASES = {
         uv run undeclared
         uv --directory /srv/notes run server.py
         ! npx file:/srv/notes
-        ! <PATH/TO/npx> -y notes
+        <PATH/TO/notes> serve
     """,
     "unknown-command": """
         notes-mcp serve
@@ -114,6 +115,7 @@ CASES = {
         ! docker compose run notes
         ! docker mcp gateway run
         ! sudo npx notes@1.2.3
+        ! ./node_modules/.bin/npm --frobnicate exec notes
         ! docker --frobnicate run notes
     """,
     "unknown-option": """
@@ -131,7 +133,8 @@ CASES = {
         bash -lc 'cd tools && node server.js'
         ! bash -c 'npx notes@1.2.3'
         ! sh -c 'n"p"x notes'
-        ! sh -c '$LAUNCH'
+        sh -c 'KEY=$OTHER node $HOME/server.js'
+        ! sh -c 'cd tools; A=1 exec $LAUNCH'
         ! 'npx -y notes@1.2.3'
         ! './setup.sh && /usr/bin/npx' notes@1.2.3
         ! cmd /c n^px notes@1.2.3
@@ -152,6 +155,7 @@ CASES = {
     "remote-archive": """
         ! npx https://example.com/notes.git#COMMIT
         ! npx notes@1.2.3-x.tgz
+        ! npx ${workspaceFolder}/notes.tgz
         ! uvx --from https://example.com/notes-1.0-py3-none-any.whl notes
         ! uv run --with a==1 https://example.com/server.py
     """,
@@ -192,6 +196,7 @@ def test_reason_and_whether_it_may_fetch(gate, code):
         ({"args": ["notes@1.2.3", *"x" * 256]}, "over-limit"),
         ({"args": ["notes@1.2.3", "x" * 8192]}, "exact-version"),
         ({"args": ["notes@1.2.3", "x" * 8193]}, "over-limit"),
+        ({"args": [*["-p=notes@1.2.3"] * 33, "serve"]}, "over-limit"),
         ({"args": ["notes@1.2.3\n"]}, "over-limit"),
         ({"args": ["notes@1.2.3", None]}, "wrong-type"),
         ({"args": "notes@1.2.3"}, "wrong-type"),

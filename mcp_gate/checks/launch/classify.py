@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mcp_gate.checks.launch.entries import Entry
-from mcp_gate.checks.launch.fetching import entry_may_fetch, second_launch
+from mcp_gate.checks.launch.fetching import entry_may_fetch, fetches_on_request, runs_a_variable, second_launch
 from mcp_gate.checks.launch.launchers import (
     CONTAINER,
     DOTNET_RUN,
@@ -27,7 +27,9 @@ from mcp_gate.checks.launch.words import Obstacle, Word, is_whole_line, program_
 from mcp_gate.checks.launch.wrappers import WRAPPERS
 
 _MOST_WRAPPERS = 8
-_MOST_SELECTORS = 64
+# Each selector, file and folder costs a look at the repository, and may be a finding.
+_MOST_SELECTORS = 32
+_LOOKED_UP = (Role.PACKAGE, Role.EXTRA, Role.PRELOAD, Role.FOLDER, Role.SOURCE, Role.VERSION)
 # Packages and programs that relay to the URL among their arguments.
 _BRIDGES = ("mcp-remote", "mcp-proxy", "supergateway", "mcp-proxy-for-aws")
 # Packages that fetch and run the server that their arguments name.
@@ -90,17 +92,19 @@ class _Walk:
             self._doubt_variable(argv[0])
             unwrap = WRAPPERS.get(program_name(argv[0].text))
             if unwrap is None or is_whole_line(argv[0].text):
-                return self._program(argv)
+                self._program(argv)
+                return
             inner = unwrap(argv)
             if isinstance(inner, Obstacle):
                 self._launch.obstacle = self._launch.obstacle or inner
-                return None
+                return
             if not inner.argv:
-                return self._stop(Reason.NO_SELECTOR, argv[0])
+                self._stop(Reason.NO_SELECTOR, argv[0])
+                return
             self._launch.env.update(inner.env)
             self._enter(inner.folders)
             argv = inner.argv
-        return self._stop(Reason.UNKNOWN_COMMAND, argv[0])
+        self._stop(Reason.UNKNOWN_COMMAND, argv[0])
 
     def _program(self, argv: Sequence[Word]) -> None:
         command = argv[0]
@@ -114,18 +118,21 @@ class _Walk:
             if has_variable(program_name(command.text)):
                 self._program_is_unknown = True
                 self._stop(Reason.VARIABLE, command)
-            elif re.search(r"[/\\]", command.text):
+            elif re.search(r"[/\\]", command.text) and not fetches_on_request(program_name(command.text)):
                 self._require_file(command)
             else:
                 self._stop(Reason.UNKNOWN_COMMAND, command)
 
     def _run(self, launcher: Launcher, words: Sequence[Word], command: Word) -> None:
         launch, parsed = self._launch, parse(launcher.grammar, words)
+        if excess := [option for option in parsed.options if option.role in _LOOKED_UP][_MOST_SELECTORS:]:
+            self._stop(Reason.OVER_LIMIT, excess[0].value)
+            return
         launch.obstacle = launch.obstacle or parsed.obstacle
         self._read_options(launcher, parsed)
         named = [*parsed.values(Role.FILE), *parsed.values(Role.MODULE), *parsed.operands]
         if code := parsed.values(Role.CODE):
-            self._program_is_unknown = has_variable(program_name("".join(code[0].text.split()[:1])))
+            self._program_is_unknown = runs_a_variable(code[0].text)
             self._stop(Reason.SHELL_STRING, code[0])
         elif launcher is DOTNET_RUN and not parsed.values(Role.FILE) and not any("--project" in w.text for w in words):
             self._require_file(command._replace(text="."))
@@ -210,18 +217,12 @@ class _Walk:
         return [folder for folder in folders if folder]
 
     def _select(self, reader: SelectorReader, word: Word) -> None:
-        if self._is_project_path(word):
-            return None if self._path(word.text) else self._stop(Reason.OUTSIDE_REPOSITORY, word)
-        selectors = reader(word)
-        if len(selectors) + len(self._launch.selectors) > _MOST_SELECTORS:
-            return self._stop(Reason.INVALID_SELECTOR, word)
-        for selector in selectors:
+        if word.text.count(",") + len(self._launch.selectors) > _MOST_SELECTORS:
+            self._stop(Reason.OVER_LIMIT, word)
+            return
+        for selector in reader(word):
             if selector.kind is not Kind.PATH or not self._path(selector.name):
                 self._add(selector)
-        return None
-
-    def _is_project_path(self, word: Word) -> bool:
-        return self._launch.launcher is not CONTAINER and with_project(word.text, "\0").startswith("\0")
 
     def _add(self, selector: Selector) -> None:
         launch = self._launch

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from mcp_gate.checks.launch.entries import Entry, strings_in
-from mcp_gate.checks.launch.words import Word
+from mcp_gate.checks.launch.variables import has_variable
+from mcp_gate.checks.launch.words import Word, program_name
 
 _LAUNCHER_NAMES = "npx|npx-cli|pnpx|bunx|uvx|dnx|pipx|uvenv|jbang|pkgx"
 _DOWNLOADERS = (
@@ -59,6 +60,18 @@ def entry_may_fetch(entry: Entry) -> bool:
     # Continue fetches the block that `uses` names.
     names_a_download = "uses" in fields or "container" in fields
     return names_a_download or may_fetch(word.text for field in fields for word in strings_in(at / field))
+
+
+def fetches_on_request(program: str) -> bool:
+    """A copy of npm or curl is not a server of the repository's own, even when it lies there."""
+    return program in _FETCHING_WORDS or may_fetch([program])
+
+
+def runs_a_variable(script: str) -> bool:
+    """Whether a variable names the program of one of a shell string's commands."""
+    commands = (part.split() for part in re.split(r"[;&|]|\bexec\b", script))
+    programs = (next((word for word in words if "=" not in word), "") for words in commands)
+    return any(has_variable(program_name(program)) for program in programs)
 
 
 def may_fetch(texts: Iterable[str]) -> bool:

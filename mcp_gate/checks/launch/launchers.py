@@ -103,7 +103,8 @@ _DENO = Launcher(
             switch="-A -q --quiet -R -W -N -E -S --no-prompt --no-config --no-lock --cached-only --frozen -y --yes",
             value="-c --config --cert --log-level",
         ),
-        r"--(?:(?:allow|deny)-[a-z-]++|env-file|env|lock|no-check|node-modules-dir|reload|watch)(?:=.*)?|--unstable.*",
+        r"--(?:(?:allow|deny)-[a-z-]++|env-file|env|lock|no-check|node-modules-dir|reload|watch)(?:=.*)?|--unstable.*"
+        r"|-[RWNES]=.*",
         clusters=True,
     ),
     deno_selectors,

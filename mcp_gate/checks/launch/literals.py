@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from mcp_gate.checks.launch.entries import MAX_WORD, Entry, strings_in
@@ -13,13 +15,14 @@ from mcp_gate.credentials.shapes import find_secrets
 from mcp_gate.model.settings import ServerSettings
 
 _MOST_BLANKED = 16
+_MOST_PAIRS = 64
 _SHORTEST = 6
 _IDENTIFIER = r"-{0,2}[A-Za-z_][A-Za-z0-9_.-]{0,63}"
-# A name and its value within a longer text: `--token=x`, `Authorization: Bearer x`, `?key=x`, `"password": "x"`.
-_PAIR = (
-    r"""(?<![\w.-])([\w.-]{1,100}+)(?:["']?\s?[=:](?!//)\s*+|(?<=\w) ++(?=\S))(?=["']?"""
-    r"""((?:(?i:bearer|basic|token) ++)?[^\s;&"']{1,2000}+))"""
-)
+# A name and its value within a longer text: `--token x`, `Authorization: Bearer x`, `?key=x`, `"password": "x"`.
+_NAME = r"""(?<![\w.-])([\w.-]{2,100}+)(?:["']?\s?[=:](?!//)\s*+| ++)["']?"""
+_VALUE = r"""(?:(?i:bearer|basic|token) ++)?[^\s;&"']{1,2000}+"""
+# Looking for these first keeps ordinary words cheap.
+_CLUE = r"(?i)key|token|secret|pa[st]|pw|auth|cred|cookie|bearer|jwt|sig|://|[\w+=-]{16}"
 # Under a name that ends otherwise, such as AUTH or SSH_KEY, only a value that looks random is taken for a credential.
 _CERTAIN_ENDINGS = ("apikey", "authorization", "passphrase", "passwd", "password", "secret", "secretkey", "token")
 _STOCK_PASSWORDS = frozenset({
@@ -31,6 +34,8 @@ _NOT_A_CREDENTIAL = (
 )
 # Their values are prose, or name tools and variables.
 _UNSEARCHED = ("description", "note", "tools", "inputs", "env_vars", "env_http_headers", "bearer_token_env_var")
+
+_names_a_credential = lru_cache(maxsize=1024)(names_a_credential)
 
 
 class Literal(NamedTuple):
@@ -61,30 +66,43 @@ def literals_in(entry: Entry) -> Iterator[Literal]:
 
 def without_credentials(command: Sequence[str]) -> list[str]:
     """The words, less whatever may be a credential."""
-    words = []
-    for before, word in zip(["", *command], command, strict=False):
-        word = word[:MAX_WORD]
-        if len(word) < 16 and word.isalnum() and not before.startswith("-"):
-            words.append(word)
-            continue
-        suspects = {*credentials_in(ServerSettings("", command=(before[:100], word)))}
-        suspects.update(value for name, value in re.findall(_PAIR, word) if names_a_credential(name))
-        suspects.update(run for run in re.findall(r"[\w+=-]{16,}+", word) if _looks_random(run))
-        for suspect in sorted(suspects, key=lambda suspect: (-len(suspect), suspect))[:_MOST_BLANKED]:
-            word = word.replace(suspect, "")
-        words.append(word if len(suspects) <= _MOST_BLANKED else "")
-    return words
+    return [_blanked(before[:100], word[:MAX_WORD]) for before, word in zip(["", *command], command, strict=False)]
+
+
+def _blanked(before: str, word: str) -> str:
+    if not re.search(_CLUE, f"{before} {word}"):
+        return word
+    if word.count("://") > _MOST_BLANKED:
+        return ""
+    suspects = {*credentials_in(ServerSettings("", command=(before, word)))}
+    suspects.update(value for _, value in _pairs(word))
+    suspects.update(run for run in re.findall(r"[\w+=-]{16,}+", word) if _looks_random(run))
+    if len(suspects) > _MOST_BLANKED:
+        return ""
+    for suspect in sorted(suspects, key=lambda suspect: (-len(suspect), suspect)):
+        word = word.replace(suspect, "")
+    return word
+
+
+def _pairs(text: str) -> Iterator[tuple[str, str]]:
+    """Each name in the text that suggests a credential, with its value."""
+    for found in re.finditer(_NAME, text):
+        name = found[1]
+        # Only an option is followed by its value after a space.
+        is_assignment = name.startswith("--") or found[0][len(name) :].strip(" \"'")
+        if is_assignment and _names_a_credential(name) and (value := re.compile(_VALUE).match(text, found.end())):
+            yield name, value[0]
 
 
 def _holder(name: str, text: str) -> str | None:
-    """The name under which the text holds a credential; empty for one in a URL's user name or path."""
+    """The name under which the text holds a credential; empty if it has none that is safe to show."""
+    if not re.search(_CLUE, f"{name} {text}"):
+        return None
     if _is_credential(name, text):
         return name
-    for found in re.finditer(_PAIR, text):
-        # Only an option is followed by its value after a space.
-        is_assignment = found[1].startswith("--") or not found[0].removeprefix(found[1]).isspace()
-        if is_assignment and _is_credential(found[1], found[2]):
-            return found[1] if found.start() == 0 else ""
+    for inner, value in islice(_pairs(text), _MOST_PAIRS):
+        if _is_credential(inner, value):
+            return inner if text.startswith(inner) else ""
     if re.fullmatch(r"(?i)bearer ++\S++", text) and _is_credential("authorization", text):
         return name
     return "" if _in_url(text) else None
@@ -92,7 +110,7 @@ def _holder(name: str, text: str) -> str | None:
 
 def _is_credential(name: str, value: str) -> bool:
     value = without_scheme(value).strip("\"'")
-    if len(value) < _SHORTEST or not names_a_credential(name) or has_variable(value) or is_placeholder(value):
+    if len(value) < _SHORTEST or not _names_a_credential(name) or has_variable(value) or is_placeholder(value):
         return False
     if value.lower() in _STOCK_PASSWORDS or re.fullmatch(_NOT_A_CREDENTIAL, value) or not value.isascii():
         return False

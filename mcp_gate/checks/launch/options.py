@@ -98,12 +98,12 @@ def _options_in(grammar: Grammar, word: Word) -> list[Option]:
     """Empty for a word that we do not know. An option whose value is in the next word has this one for now."""
     name, equals, value = word.text.partition("=")
     role = grammar.roles.get(name)
+    if role in (None, Role.SWITCH) and re.fullmatch(grammar.switch_pattern, word.text):
+        return [Option(name, Role.SWITCH, word)]
     if role is Role.SWITCH:
         return [Option(name, role, word)] if not equals or value.lower() in ("true", "false", "1", "0") else []
     if role:
         return [Option(name, role, word.part(len(name) + 1) if equals else word)]
-    if re.fullmatch(grammar.switch_pattern, word.text):
-        return [Option(name, Role.SWITCH, word)]
     return _cluster(grammar, word) if grammar.clusters and not name.startswith("--") else []
 
 

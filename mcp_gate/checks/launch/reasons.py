@@ -39,7 +39,7 @@ class Reason(Enum):
 
     OVER_LIMIT = (
         Class.UNVERIFIED,
-        "it has over 256 arguments, or a word that is over 8,192 characters long or holds a NUL or a line break",
+        "it has over 256 arguments or 32 selectors, or a word with over 8,192 characters, a NUL or a line break",
         "Shorten the command, or move the long value into a file.",
     )
     WRONG_TYPE = (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mcp_gate.checks.launch.reasons import Class, Reason
 from mcp_gate.checks.launch.urls import read_url
-from mcp_gate.checks.launch.variables import has_variable
+from mcp_gate.checks.launch.variables import PROJECT_NAMES, has_variable
 from mcp_gate.checks.launch.words import Word
 
 _NUMBER = r"(?:0|[1-9][0-9]*+)"
@@ -32,7 +32,7 @@ _IMAGE = (
 )
 _GIT_HOSTS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com"}
 _ARCHIVES = (".tgz", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".whl", ".zip", ".nupkg")
-_PATH = r"file:|link:|[./~\\]|[A-Za-z]:[/\\]"
+_PATH = r"file:|link:|[./~\\]|[A-Za-z]:[/\\]|\$\{(?:" + "|".join(sorted(PROJECT_NAMES)) + r")\}"
 
 
 class Kind(StrEnum):
