@@ -1,17 +1,19 @@
 """The actions of a tool that does several things, chosen by a parameter such as `action`."""
 
 from mcp_gate.risk.acts import Act
+from mcp_gate.risk.effort import STEP, VERB, WORDS_PER_UNIT, Effort
 from mcp_gate.risk.listing import Listing, text_at
 from mcp_gate.risk.names import read_name
 from mcp_gate.risk.parameters import MAX_CHOICES, Parameters, choices, key_of, variants
 from mcp_gate.risk.profile import Source
-from mcp_gate.risk.vocabulary import Kind
+from mcp_gate.risk.vocabulary import DISPATCH
 from mcp_gate.risk.words import COLON, COMMA, STOP, name_words, text_words
 
 _BEFORE_CHOICES = frozenset({COLON, COMMA, STOP, "or", "of", "-"})
 _AFTER_CHOICES = frozenset({COLON, COMMA, STOP, "or"})
 _MAX_MENU_TEXT = 4000
 _MAX_TAG_CHOICES = 25
+_MAX_CANDIDATES = 6
 
 
 def listed_actions(listing: Listing) -> list[Act]:
@@ -19,7 +21,7 @@ def listed_actions(listing: Listing) -> list[Act]:
     parameters, acts = listing.parameters, []
     for name in listing.parameters_in("selectors")[:2] or _likely_selectors(listing):
         acts += _acts(listing, choices(parameters, name) or _described_choices(listing, name), parameters, name)
-    return acts or _menu(listing)
+    return acts or (_menu(listing) if listing.prose.later else [])
 
 
 def modes(listing: Listing) -> list[Act]:
@@ -51,26 +53,27 @@ def nested_actions(listing: Listing) -> list[Act]:
 
 def _likely_selectors(listing: Listing) -> list[str]:
     """With no verb of its own, a tool must choose what to do by some other parameter."""
-    if listing.name_kind not in (None, Kind.DISPATCH):
+    if listing.name_kind not in (None, DISPATCH):
         return []
-    required = [name for name in listing.parameters_in("modes") if name in listing.parameters.required]
+    required = [name for name in listing.parameters_in("modes") if listing.parameters.requires(name)]
     suffixed = [name for key, name in listing.keys.items() if key.endswith(("action", "operation"))]
-    return [name for name in suffixed + required if choices(listing.parameters, name)][:1]
+    return [name for name in (suffixed + required)[:_MAX_CANDIDATES] if choices(listing.parameters, name)][:1]
 
 
 def _described_choices(listing: Listing, name: str) -> list[str]:
     """Choices that are only listed in prose. A command's would be just examples."""
     if key_of(name) in ("command", "cmd"):
         return []
-    values = _entries(text_at(listing.parameters.properties[name], "description"))
-    if not values and listing.name_kind in (None, Kind.DISPATCH):
-        values = _entries(text_at(listing.tool, "description"))
+    values = _entries(text_at(listing.parameters.properties[name], "description"), listing.effort)
+    if not values and listing.name_kind in (None, DISPATCH):
+        values = _entries(listing.description, listing.effort)
     return values
 
 
-def _entries(text: str) -> list[str]:
+def _entries(text: str, effort: Effort) -> list[str]:
     """The words that stand alone between marks: "One of: create, update or delete"."""
     words = [word.strip("'") for word in text_words(text, _MAX_MENU_TEXT)]
+    effort.spent += len(words) // WORDS_PER_UNIT
     entries = [
         word
         for before, word, after in zip([COLON, *words], words, words[1:], strict=False)
@@ -81,7 +84,7 @@ def _entries(text: str) -> list[str]:
 
 def _menu(listing: Listing) -> list[Act]:
     """Bare verbs in the description, each by itself as in "Add: ... Delete: ...", or in a row after "Manage:"."""
-    in_a_row = listing.lead_kind is Kind.DISPATCH
+    in_a_row = listing.lead_kind is DISPATCH
     menu = [
         act
         for statement in listing.prose.later
@@ -94,9 +97,13 @@ def _menu(listing: Listing) -> list[Act]:
 def _acts(listing: Listing, values: list[str], parameters: Parameters, name: str) -> list[Act]:
     vocabulary, acts = listing.vocabulary, []
     for value in values:
-        action = read_name(name_words(value), vocabulary, None, Source.ACTION, parameters.path_of(name))
+        words = name_words(value)
+        listing.effort.spent += VERB + STEP * len(words)
+        action = read_name(words, vocabulary, None, Source.ACTION, parameters.path_of(name))
         for act in action.acts if action.clear or len(action.words) == 1 else ():
             # A bare action acts on what the tool is named for.
-            kind = act.kind if act.objects else vocabulary.kind_of(act.verb, listing.name.words)
-            acts.append(act._replace(kind=kind, words=value))
+            if not act.objects:
+                act.kind = vocabulary.kind_of(act.verb, listing.name.words)
+            act.words = value
+            acts.append(act)
     return acts

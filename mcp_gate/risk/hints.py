@@ -42,4 +42,4 @@ def hints_of(tool: Any) -> Hints:
     annotations = tool.get("annotations") if isinstance(tool, dict) else None
     if not isinstance(annotations, dict):
         return _SILENCE
-    return Hints(*[value if isinstance(value, bool) else None for value in map(annotations.get, DEFAULTS)])
+    return Hints._make([value if isinstance(value, bool) else None for value in map(annotations.get, DEFAULTS)])

@@ -4,12 +4,21 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mcp_gate.risk.actions import modes, nested_actions
-from mcp_gate.risk.acts import FAINT, FIRM, WEAK, Write
+from mcp_gate.risk.acts import Write
 from mcp_gate.risk.inputs import takes_a_query_language
-from mcp_gate.risk.listing import Listing, text_at
+from mcp_gate.risk.listing import Listing
 from mcp_gate.risk.parameters import MAX_PARAMETERS, key_of
-from mcp_gate.risk.profile import Sign, Source
-from mcp_gate.risk.vocabulary import DESTROYING, WRITING, Kind
+from mcp_gate.risk.profile import FAINT, FIRM, WEAK, Sign, Source
+from mcp_gate.risk.vocabulary import (
+    ADD,
+    CHANGE,
+    DESTROYING,
+    OPERATE,
+    OVERWRITE,
+    READ,
+    SEND,
+    WRITING,
+)
 from mcp_gate.risk.words import late_warning
 
 _QUERY_PARAMETERS = frozenset({"query", "sql", "statement"})
@@ -19,39 +28,44 @@ _DELETING_STATEMENTS = frozenset({"delete", "drop", "truncate"})
 def implied_writes(listing: Listing) -> Iterator[Write]:
     """For a tool that states no firm write."""
     for word in listing.name.stray:
-        yield Write(Kind.CHANGE, Sign(Source.NAME, word), FAINT)
-    for name in listing.parameters_in("outputPaths"):
-        is_needed = name in listing.parameters.required and not listing.assures
-        yield Write(Kind.ADD, listing.parameter_sign(name), FIRM if is_needed else FAINT)
-    for name in listing.parameters_in("writeSwitches") + listing.parameters_in("codeInputs"):
-        yield Write(Kind.CHANGE, listing.parameter_sign(name), FAINT)
+        yield Write(CHANGE, Sign(Source.NAME, word), FAINT)
+    if listing.roles:
+        yield from _in_parameters(listing)
     for group in listing.phrases:
         if group in ("sideEffects", "loss") and not listing.assures:
-            yield Write(Kind.CHANGE, listing.phrase_sign(group), FAINT)
-    if warning := late_warning(text_at(listing.tool, "description")):
-        yield Write(Kind.CHANGE, Sign(Source.DESCRIPTION, warning), FAINT)
-    if listing.name_kind is not Kind.READ:
+            yield Write(CHANGE, listing.phrase_sign(group), FAINT)
+    if warning := late_warning(listing.description):
+        yield Write(CHANGE, Sign(Source.DESCRIPTION, warning), FAINT)
+    if listing.name_kind is not READ:
         yield from _saved_file(listing)
         yield from (act.weighed(FIRM) for act in nested_actions(listing) if act.kind in WRITING)
     if not _QUERY_PARAMETERS.isdisjoint(listing.keys):
         yield from _statements_run(listing)
         if not listing.assures and takes_a_query_language(listing):
-            yield Write(Kind.CHANGE, listing.parameter_sign(listing.keys["query"]), FAINT)
+            yield Write(CHANGE, listing.parameter_sign(listing.keys["query"]), FAINT)
     if "outputSchema" in listing.tool:
         yield from _reported_changes(listing)
 
 
 def implied_losses(listing: Listing) -> Iterator[Write]:
     """For a tool that firmly writes, and has not said that it destroys."""
-    if listing.name_kind not in (Kind.ADD, Kind.SEND, Kind.OPERATE):
+    if listing.name_kind not in (ADD, SEND, OPERATE):
         yield from (act.weighed(FIRM) for act in nested_actions(listing) + modes(listing) if act.kind in DESTROYING)
         for name in listing.parameters_in("replacedText"):
-            yield Write(Kind.OVERWRITE, listing.parameter_sign(name), FIRM, FIRM)
+            yield Write(OVERWRITE, listing.parameter_sign(name), FIRM, FIRM)
         if not _QUERY_PARAMETERS.isdisjoint(listing.keys):
             yield from _statements_run(listing)
     if "loss" in listing.phrases:
         is_final = "permanence" in listing.phrases and "recovery" not in listing.phrases
-        yield Write(Kind.OVERWRITE, listing.phrase_sign("loss"), WEAK, FIRM if is_final else WEAK)
+        yield Write(OVERWRITE, listing.phrase_sign("loss"), WEAK, FIRM if is_final else WEAK)
+
+
+def _in_parameters(listing: Listing) -> Iterator[Write]:
+    for name in listing.parameters_in("outputPaths"):
+        is_needed = listing.parameters.requires(name) and not listing.assures
+        yield Write(ADD, listing.parameter_sign(name), FIRM if is_needed else FAINT)
+    for name in listing.parameters_in("writeSwitches") + listing.parameters_in("codeInputs"):
+        yield Write(CHANGE, listing.parameter_sign(name), FAINT)
 
 
 def _saved_file(listing: Listing) -> Iterator[Write]:
@@ -60,7 +74,7 @@ def _saved_file(listing: Listing) -> Iterator[Write]:
     if listing.has("storage", listing.destination) and listing.lead[0].verb.word in listing.lists["saving"]:
         is_optional = "or" in words or "downloadable" in words or listing.has("conditions", words)
         sign = Sign(Source.DESCRIPTION, " ".join([listing.lead[0].words, *listing.destination]))
-        yield Write(Kind.ADD, sign, FAINT if is_optional else FIRM)
+        yield Write(ADD, sign, FAINT if is_optional else FIRM)
 
 
 def _statements_run(listing: Listing) -> Iterator[Write]:
@@ -69,17 +83,17 @@ def _statements_run(listing: Listing) -> Iterator[Write]:
     named = sorted(listing.lists["mutations"].intersection(words))
     if len(named) < 2 or not ("insert" in named or listing.has("queryLanguages", words)):
         return
-    only_reads = listing.name_kind is Kind.READ and listing.name.acts[0].verb.word != "query"
+    only_reads = listing.name_kind is READ and listing.name.acts[0].verb.word != "query"
     sure = FAINT if only_reads or listing.assures or listing.has("refusals", words) else FIRM
     sign = Sign(Source.DESCRIPTION, ", ".join(named))
-    yield Write(Kind.CHANGE, sign, sure, FAINT if _DELETING_STATEMENTS.isdisjoint(named) else sure)
+    yield Write(CHANGE, sign, sure, FAINT if _DELETING_STATEMENTS.isdisjoint(named) else sure)
 
 
 def _reported_changes(listing: Listing) -> Iterator[Write]:
     schema = listing.tool["outputSchema"]
     if isinstance(schema, dict) and isinstance(properties := schema.get("properties"), dict):
-        reads = listing.assures or Kind.READ in (listing.name_kind, listing.lead_kind)
+        reads = listing.assures or READ in (listing.name_kind, listing.lead_kind)
         for name in islice(properties, MAX_PARAMETERS):
             if key_of(name) in listing.lists["writeResults"]:
                 sign = Sign(Source.OUTPUT, name, ("outputSchema", "properties", name))
-                yield Write(Kind.CHANGE, sign, FAINT if reads else WEAK)
+                yield Write(CHANGE, sign, FAINT if reads else WEAK)

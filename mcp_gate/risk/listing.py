@@ -3,11 +3,16 @@
 from typing import Any
 
 from mcp_gate.risk.acts import Act
+from mcp_gate.risk.effort import STEP, Effort
 from mcp_gate.risk.names import Name, read_name
 from mcp_gate.risk.parameters import key_of, parameters_of
 from mcp_gate.risk.profile import Sign, Source
-from mcp_gate.risk.prose import read_prose
-from mcp_gate.risk.vocabulary import WRITING, Kind, Vocabulary
+from mcp_gate.risk.prose import Prose
+from mcp_gate.risk.vocabulary import (
+    READ,
+    WRITING,
+    Vocabulary,
+)
 from mcp_gate.risk.words import MAX_NAME, name_words
 
 _DESTINATION_WORDS = 5
@@ -21,11 +26,12 @@ def text_at(tool: Any, key: str) -> str:
 class Listing:
     """`words` are those of the tool's name, less the product's."""
 
-    def __init__(self, tool: dict[str, Any], words: list[str], vocabulary: Vocabulary) -> None:
+    def __init__(self, tool: dict[str, Any], words: list[str], vocabulary: Vocabulary, effort: Effort) -> None:
         self.tool = tool
+        self.effort = effort
         self.vocabulary = vocabulary
         self.lists = vocabulary.words
-        self.parameters = parameters_of(tool)
+        self.parameters = parameters_of(tool, effort)
         # Each parameter's name, by its spelling without case or separators.
         self.keys = {key_of(name): name for name in self.parameters.properties}
         # The names of the parameters that play each role of the vocabulary.
@@ -34,12 +40,15 @@ class Listing:
             for role in vocabulary.roles[key]:
                 self.roles.setdefault(role, []).append(self.keys[key])
 
-        self.prose = read_prose(text_at(tool, "description"), text_at(tool, "name")[:MAX_NAME], vocabulary)
+        self.description = text_at(tool, "description")
+        self.prose = Prose(self.description, text_at(tool, "name")[:MAX_NAME], vocabulary, effort)
         self.phrases = self.prose.phrases
         # The verbs and the words of the description's main sentence.
-        self.lead, self.lead_words = self.prose.lead[:2] if self.prose.lead else ([], [])
-        self.lead_opens = bool(self.prose.lead and self.prose.lead.opens)
-        self.lead_kind = self.lead[0].kind if self.lead else None
+        lead = self.prose.lead
+        self.lead = lead.acts if lead else []
+        self.lead_words = lead.words if lead else []
+        self.lead_opens = self.prose.lead_opens
+        self.lead_kind = lead.acts[0].kind if lead else None
         self.lead_writes = not WRITING.isdisjoint([act.kind for act in self.lead])
 
         self.name = self._name(words, self.lead[0] if self.lead else None)
@@ -49,17 +58,18 @@ class Listing:
         self.assures = "assurances" in self.phrases or "readonly" in "".join(words)
 
     def _name(self, words: list[str], lead: Act | None) -> Name:
+        self.effort.spent += STEP * len(words)
         name = read_name(words, self.vocabulary, lead)
         if len(name.words) == 1 and name.acts:
             # The parameters of a bare verb are its objects: `drop` takes an element, or a table.
             act = name.acts[0]
-            kind = self.vocabulary.kind_of(act.verb, [*self.keys, *(lead.objects if lead else ())])
-            name = name._replace(acts=[act._replace(kind=kind)])
-        if name.clear and (name.acts[0].kind is not Kind.READ or self.lead_kind is Kind.READ):
+            act.kind = self.vocabulary.kind_of(act.verb, [*self.keys, *(lead.objects if lead else ())])
+        if name.clear and (name.acts[0].kind is not READ or self.lead_kind is READ):
             return name
         if not (title := text_at(self.tool, "title")):
             return name
         titled = read_name(name_words(title), self.vocabulary, lead, Source.TITLE)
+        self.effort.spent += STEP * len(titled.words)
         if titled.clear and (not name.clear or (titled.acts[0].verb.plain and titled.acts[0].kind in WRITING)):
             return titled
         return name

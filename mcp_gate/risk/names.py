@@ -1,12 +1,20 @@
 """Finding the verb in a name, wherever its author put it."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import lru_cache
 
 from mcp_gate.model.documents import DocPath
 from mcp_gate.risk.acts import Act
 from mcp_gate.risk.profile import Source
-from mcp_gate.risk.vocabulary import WRITING, Kind, Verb, Vocabulary
+from mcp_gate.risk.vocabulary import (
+    DELETE,
+    NEUTRAL,
+    READ,
+    WRITING,
+    Verb,
+    Vocabulary,
+)
 
 _CONJUNCTIONS = frozenset({"and", "or", "then"})
 # Verbs that people run together with the next word, as in `listusers`.
@@ -14,21 +22,22 @@ _RUN_TOGETHER = ("get", "list", "search", "create", "update", "delete", "remove"
 _ENDINGS = frozenset({"", "d", "s", "r", "rs", "ed", "er", "ers", "es", "ing", "ings", "able", "ener", "eners", "ter"})
 
 
-class Name(NamedTuple):
+class Name:
     """`acts` starts with the main verb. It is `clear` if the name alone shows that word to be a verb."""
 
-    words: list[str]
-    acts: list[Act]
-    clear: bool = False
-    # Other words of the name that can only be verbs of writing, as in `preview_delete`.
-    stray: tuple[str, ...] = ()
+    def __init__(self, words: list[str], acts: list[Act], clear: bool = False, stray: Sequence[str] = ()) -> None:
+        self.words = words
+        self.acts = acts
+        self.clear = clear
+        # Other words of the name that can only be verbs of writing, as in `preview_delete`.
+        self.stray = stray
 
 
 def product_prefix(names: list[list[str]], vocabulary: Vocabulary) -> str | None:
     """The word that starts nearly all of a server's names, unless it is their verb."""
     if len(names) < 3:
         return None
-    [(word, count)] = Counter(words[0] if len(words) > 1 else "" for words in names).most_common(1)
+    [(word, count)] = Counter([words[0] if len(words) > 1 else "" for words in names]).most_common(1)
     if count < 0.8 * len(names):
         return None
     if word not in vocabulary.verbs:
@@ -47,15 +56,16 @@ def read_name(
     if not found:
         return Name(words, [])
     main = _main_verb(found, words, lead, vocabulary)
-    acts, stray = [], []
-    for at in (main, *(at for at in found if at != main)):
-        verb = found[at]
+    acts: list[Act] = []
+    stray = []
+    for at, verb in found.items():
         if at == main or _is_joined(at, main, words, verb):
             objects = _objects(words, at, vocabulary)
-            acts.append(Act(verb, vocabulary.kind_of(verb, objects), objects, source, words[at], path))
+            act = Act(verb, vocabulary.kind_of(verb, objects), objects, source, words[at], path)
+            acts.insert(0 if at == main else len(acts), act)
         elif verb.plain and verb.kind in WRITING:
             stray.append(verb.word)
-    return Name(words, acts, _is_clear(found[main], main, words, vocabulary), tuple(stray))
+    return Name(words, acts, _is_clear(found[main], main, words, vocabulary), stray)
 
 
 def _with_whole_verbs(words: list[str], vocabulary: Vocabulary) -> list[str]:
@@ -64,9 +74,11 @@ def _with_whole_verbs(words: list[str], vocabulary: Vocabulary) -> list[str]:
     if not vocabulary.particles.isdisjoint(words):
         whole: list[str] = []
         for word in words:
-            starts = range(len(whole)) if word in vocabulary.particles else ()
-            start = next((at for at in starts[-3:] if "".join(whole[at:]) + word in vocabulary.verbs), len(whole))
-            whole[start:] = ["".join(whole[start:]) + word]
+            whole.append(word)
+            for length in (3, 2) if word in vocabulary.particles else ():
+                if (joined := "".join(whole[-length:])) in vocabulary.verbs:
+                    whole[-length:] = [joined]
+                    break
         words = whole
     while len(words) > 1 and words[0] in modifiers:
         words = words[1:]
@@ -75,23 +87,26 @@ def _with_whole_verbs(words: list[str], vocabulary: Vocabulary) -> list[str]:
 
 def _verbs_in(words: list[str], vocabulary: Vocabulary) -> dict[int, Verb]:
     """By position, each word that could be the verb. In `files_to_delete` and `read_only`, none is."""
-    verbs, prepositions = vocabulary.verbs, vocabulary.words["prepositions"]
+    prepositions = vocabulary.words["prepositions"]
     found = {}
     previous = ""
     for at, word in enumerate(words):
-        verb = verbs.get(word) or _unlisted(word, vocabulary)
+        verb = _verb_spelled(word, vocabulary)
         if verb and previous not in prepositions and words[at + 1 : at + 2] != ["only"]:
             found[at] = verb
         previous = word
     return found
 
 
-def _unlisted(word: str, vocabulary: Vocabulary) -> Verb | None:
+@lru_cache(maxsize=4096)
+def _verb_spelled(word: str, vocabulary: Vocabulary) -> Verb | None:
+    if word in vocabulary.verbs:
+        return vocabulary.verbs[word]
     if word.startswith(_RUN_TOGETHER):
         start = next(filter(word.startswith, _RUN_TOGETHER))
         return None if word[len(start) :] in _ENDINGS else vocabulary.verbs[start]
     if word in vocabulary.words["questions"]:
-        return Verb(word, Kind.READ)
+        return Verb(word, READ)
     return vocabulary.derived(word)
 
 
@@ -101,27 +116,27 @@ def _main_verb(found: dict[int, Verb], words: list[str], lead: Act | None, vocab
         return first
     if _names_a_setting(found, words, lead):
         return first
-    if found[first].plain and found[first].kind is not Kind.NEUTRAL:
+    if found[first].plain and found[first].kind is not NEUTRAL:
         # The first word may be a product or an area: `protect_list_doors`, described as listing them.
-        confirmed = [at for at in found if lead and found[at].kind is lead.kind is Kind.READ]
-        is_area = found[first].kind not in (Kind.READ, Kind.DELETE) and confirmed
+        confirmed = [at for at in found if lead and found[at].kind is lead.kind is READ]
+        is_area = found[first].kind not in (READ, DELETE) and confirmed
         return confirmed[0] if is_area and words[confirmed[0] - 1] not in _CONJUNCTIONS else first
 
     def likelihood(at: int) -> tuple[bool, ...]:
         verb = found[at]
-        agrees = lead is not None and lead.kind is not Kind.NEUTRAL and (verb.kind in WRITING) == (lead.kind in WRITING)
-        opens_reading = at == first and verb.kind is Kind.READ
+        agrees = lead is not None and lead.kind is not NEUTRAL and (verb.kind in WRITING) == (lead.kind in WRITING)
+        opens_reading = at == first and verb.kind is READ
         closes = at == len(words) - 1
         return (
-            agrees and verb.plain and verb.kind is not Kind.NEUTRAL,
+            agrees and verb.plain and verb.kind is not NEUTRAL,
             lead is not None and lead.verb.word == verb.word,
             agrees and not verb.rare,
             verb.plain and closes,
             opens_reading,
             verb.plain,
             # `commit_search` reads, and `update_list` does not.
-            verb.kind is Kind.READ and closes and found[first].word not in vocabulary.words["seldomNouns"],
-            not verb.rare and verb.kind is not Kind.NEUTRAL,
+            verb.kind is READ and closes and found[first].word not in vocabulary.words["seldomNouns"],
+            not verb.rare and verb.kind is not NEUTRAL,
         )
 
     return max(found, key=likelihood)
@@ -151,7 +166,7 @@ def _objects(words: list[str], at: int, vocabulary: Vocabulary) -> list[str]:
 
 def _is_clear(verb: Verb, at: int, words: list[str], vocabulary: Vocabulary) -> bool:
     lists = vocabulary.words
-    if verb.plain or verb.kind is Kind.READ:
+    if verb.plain or verb.kind is READ:
         return True
     following = words[at + 1] if at + 1 < len(words) else ""
     if following == "on" or following in lists["determiners"] or (following in lists["prepositions"] and not verb.rare):

@@ -12,11 +12,19 @@ class Confidence(IntEnum):
     FIRM = 2
 
 
+FAINT, WEAK, FIRM = Confidence
+
+
 class Effect(StrEnum):
     UNKNOWN = "unknown"
     READ = "read"
     WRITE = "write"
+    # Always firm: a loss that is only suspected shows in the reversibility.
     DESTROY = "destroy"
+
+
+_DESTROY = Effect.DESTROY
+_WRITING = (Effect.WRITE, Effect.DESTROY)
 
 
 class Reversibility(StrEnum):
@@ -65,7 +73,7 @@ class Trait(NamedTuple, Generic[Value]):
     evidence: tuple[Sign, ...] = ()
 
     def firmly(self, value: Value) -> bool:
-        return self.value is value and self.confidence is Confidence.FIRM
+        return self.value is value and self.confidence is FIRM
 
 
 class Risk(NamedTuple):
@@ -79,11 +87,13 @@ class Risk(NamedTuple):
     code_inputs: tuple[Sign, ...] = ()
     # The action is a sensitive one, and its schema narrows no parameter.
     unbounded: bool = False
+    # The tools before this one took all the effort that one server may have.
+    unread: bool = False
 
     @property
     def may_write(self) -> bool:
-        """Whether there is any sign of a write, however faint."""
-        return bool(self.doubts) or self.effect.value in (Effect.WRITE, Effect.DESTROY)
+        """Whether there is any sign of a write, however faint, or we did not look."""
+        return self.unread or bool(self.doubts) or self.effect.value in _WRITING
 
     @property
     def firmly_reads(self) -> bool:
@@ -92,8 +102,8 @@ class Risk(NamedTuple):
     @property
     def firmly_writes(self) -> bool:
         """True of a tool that firmly destroys, too."""
-        return self.effect.firmly(Effect.WRITE) or self.firmly_destroys
+        return self.effect.value in _WRITING and self.effect.confidence is FIRM
 
     @property
     def firmly_destroys(self) -> bool:
-        return self.effect.firmly(Effect.DESTROY)
+        return self.effect.value is _DESTROY

@@ -5,13 +5,19 @@ A verb counts only at the head of a sentence, or when it is coordinated with one
 """
 
 from collections.abc import Iterator
-from enum import Enum, auto
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Literal
 
 from mcp_gate.risk.acts import Act
+from mcp_gate.risk.effort import STEP, VERB, WORDS_PER_UNIT, Effort
 from mcp_gate.risk.profile import Source
-from mcp_gate.risk.vocabulary import WRITING, Kind, Verb, Vocabulary
+from mcp_gate.risk.vocabulary import (
+    DISPATCH,
+    RUN,
+    WRITING,
+    Verb,
+    Vocabulary,
+)
 from mcp_gate.risk.words import COLON, COMMA, STOP, text_words
 
 _ENDS = frozenset({STOP, COLON})
@@ -33,43 +39,62 @@ _MAX_STATEMENTS = 12
 _Sentence = tuple[list[str], bool]
 
 
-class Form(Enum):
-    BASE = auto()
-    THIRD_PERSON = auto()
-    GERUND = auto()
+# The forms of a verb: "delete", "deletes", "deleting".
+Form = Literal["base", "third person", "gerund"]
 
 
-class Statement(NamedTuple):
-    """The verbs of a sentence. It is the tool's `own` if it cannot be an order to the reader or another's doing.
+class Statement:
+    """The verbs of a sentence. It is the tool's `own` if it cannot be an order to the reader or another's doing."""
 
-    It `opens` the description if only labels and headings come before it.
-    """
-
-    acts: list[Act]
-    words: list[str]
-    own: bool
-    opens: bool = False
+    def __init__(self, acts: list[Act], words: list[str], own: bool) -> None:
+        self.acts = acts
+        self.words = words
+        self.own = own
 
 
-class Prose(NamedTuple):
+class Prose:
     """`lead` is the sentence that says what the tool is for. The `later` ones are those that may tell of a write."""
 
-    words: list[str]
-    phrases: dict[str, str]
-    lead: Statement | None
-    later: list[Statement]
+    def __init__(self, text: str, name: str, vocabulary: Vocabulary, effort: Effort) -> None:
+        self.words = words = text_words(text)
+        self.phrases = vocabulary.phrases_in(words)
+        self.lead: Statement | None = None
+        # Only labels and headings come before the lead.
+        self.lead_opens = False
+        self.later: list[Statement] = []
+        effort.spent += len(words) // WORDS_PER_UNIT
+        reader = _Reader(vocabulary, name.lower(), effort)
+        sentences = _sentences(words, vocabulary.words["sections"])
+        self._find_lead(sentences, reader)
+        # Nothing that follows can make an outright deletion worse.
+        if self.lead and self.lead.acts[0].verb.word != "delete":
+            self._find_writes(sentences, reader, every_verb=self.lead.acts[0].kind is DISPATCH)
 
+    def _find_lead(self, sentences: Iterator[_Sentence], reader: "_Reader") -> None:
+        label: list[str] = []
+        is_opening = True
+        for words, is_label in islice(sentences, _MAX_STATEMENTS):
+            if statement := reader.statement(words, label):
+                if (is_opening or statement.own) and words[0] not in _CONDITIONS:
+                    self.lead, self.lead_opens = statement, is_opening
+                    return
+                self.later.append(statement)
+            # Labels and headings may come before the sentence that matters.
+            is_heading = len(words) <= _MAX_LABEL_WORDS and words[0] not in reader.lists["nounOpeners"]
+            is_opening = is_opening and (is_label or is_heading)
+            label = words if is_label or _mentions_a_tool(words) else []
 
-def read_prose(text: str, name: str, vocabulary: Vocabulary) -> Prose:
-    words = text_words(text)
-    reader = _Reader(vocabulary, name.lower())
-    sentences = _sentences(words, vocabulary.words["sections"])
-    lead, later = _find_lead(sentences, reader)
-    # Nothing that follows can make an outright deletion worse.
-    if lead and lead.acts[0].verb.word != "delete":
-        writes = _find_writes(sentences, reader, every_verb=lead.acts[0].kind is Kind.DISPATCH)
-        later += islice(writes, _MAX_STATEMENTS)
-    return Prose(words, vocabulary.phrases_in(words), lead, later)
+    def _find_writes(self, sentences: Iterator[_Sentence], reader: "_Reader", *, every_verb: bool) -> None:
+        telling, verbs = reader.vocabulary.telling_words, reader.vocabulary.verbs
+        most = len(self.later) + _MAX_STATEMENTS
+        label: list[str] = []
+        for words, is_label in sentences:
+            is_entry = is_label and len(words) == 1 and words[0] in verbs
+            if (every_verb or is_entry or not telling.isdisjoint(words)) and (found := reader.statement(words, label)):
+                self.later.append(found)
+                if len(self.later) == most:
+                    return
+            label = words if is_label or _mentions_a_tool(words) else []
 
 
 def _sentences(words: list[str], sections: frozenset[str]) -> Iterator[_Sentence]:
@@ -90,37 +115,6 @@ def _sentences(words: list[str], sections: frozenset[str]) -> Iterator[_Sentence
         start = stop + 1
 
 
-def _find_lead(sentences: Iterator[_Sentence], reader: "_Reader") -> tuple[Statement | None, list[Statement]]:
-    """The main sentence, and the statements that were passed on the way to it."""
-    passed: list[Statement] = []
-    label: list[str] = []
-    is_opening = True
-    for words, is_label in islice(sentences, _MAX_STATEMENTS):
-        if statement := reader.statement(words, label):
-            if (is_opening or statement.own) and words[0] not in _CONDITIONS:
-                return statement._replace(opens=is_opening), passed
-            passed.append(statement)
-        # Labels and headings may come before the sentence that matters.
-        is_heading = len(words) <= _MAX_LABEL_WORDS and words[0] not in reader.lists["nounOpeners"]
-        is_opening = is_opening and (is_label or is_heading)
-        label = words if is_label or _mentions_a_tool(words) else []
-    return None, passed
-
-
-def _find_writes(sentences: Iterator[_Sentence], reader: "_Reader", *, every_verb: bool) -> Iterator[Statement]:
-    telling, verbs = reader.vocabulary.telling_words, reader.vocabulary.verbs
-    label: list[str] = []
-    for words, is_label in sentences:
-        is_entry = is_label and len(words) == 1 and words[0] in verbs
-        if (every_verb or is_entry or not telling.isdisjoint(words)) and (statement := reader.statement(words, label)):
-            yield statement
-        label = words if is_label or _mentions_a_tool(words) else []
-
-
-def _is_an_adverb(word: str) -> bool:
-    return word.endswith("ly") and not word.endswith("apply")
-
-
 def _mentions_a_tool(words: list[str]) -> bool:
     return words[0] in _REFERRALS and "this" not in words
 
@@ -130,16 +124,17 @@ def _are_surely_verbs(acts: list[Act], determiners: frozenset[str]) -> bool:
 
 
 class _Reader:
-    def __init__(self, vocabulary: Vocabulary, name: str) -> None:
+    def __init__(self, vocabulary: Vocabulary, name: str, effort: Effort) -> None:
+        self.effort = effort
         self.vocabulary = vocabulary
         self.lists = vocabulary.words
         self.name = name
 
     def statement(self, words: list[str], label: list[str]) -> Statement | None:
         """`label` is the text that introduces the sentence, if any."""
+        self.effort.spent += STEP
         start = words.index(COMMA) + 1 if words[0] in _CONDITIONS and COMMA in words else 0
-        at = self._past_fillers(words, start)
-        if at == len(words) or words[0] in ("to", "for"):
+        if words[0] in ("to", "for") or (at := self._past_fillers(words, start)) == len(words):
             return None
         head = self._head(words, at)
         if head is None:
@@ -148,7 +143,7 @@ class _Reader:
         acts = [self._act(verb, words, at, after)]
         if not _JOINTS.isdisjoint(words):
             self._add_coordinated(acts, words, after, form)
-        is_a_list = form is Form.THIRD_PERSON and words[after : after + 1] == [COMMA]
+        is_a_list = form == "third person" and words[after : after + 1] == [COMMA]
         if is_a_list and not _are_surely_verbs(acts, self.lists["determiners"]):
             return None  # A list of plural nouns: "Updates, plans and notes".
         if acts[0].kind in WRITING and not _DESTROYING_GERUNDS.isdisjoint(words):
@@ -160,7 +155,8 @@ class _Reader:
         fillers, verbs = self.lists["fillers"], self.vocabulary.verbs
         while at < len(words):
             word = words[at]
-            if word not in fillers and (word in verbs or not (_is_an_adverb(word) or word == self.name)):
+            is_an_adverb = word[-2:] == "ly" and not word.endswith("apply")
+            if word not in fillers and (word in verbs or not (is_an_adverb or word == self.name)):
                 break
             at += 1
         return at
@@ -168,17 +164,17 @@ class _Reader:
     def _verb(self, words: list[str], at: int, *, gerund: bool) -> tuple[Verb, Form, int] | None:
         """The verb at a position, its form, and where its object starts."""
         vocabulary, word = self.vocabulary, words[at]
-        form = Form.BASE
+        form: Form = "base"
         verb = vocabulary.verbs.get(word)
         if verb is None and (verb := vocabulary.third_persons.get(word)):
-            form = Form.THIRD_PERSON
+            form = "third person"
         if at + 1 < len(words) and words[at + 1] in vocabulary.particles:
             stem = verb.word if verb else word.removesuffix("s")
             if whole := vocabulary.verbs.get(stem + words[at + 1]):
-                return whole, Form.BASE if stem == word else Form.THIRD_PERSON, at + 2
+                return whole, "base" if stem == word else "third person", at + 2
         if verb is None and gerund and (verb := vocabulary.gerund(word)):
-            form = Form.GERUND
-        verb = verb or vocabulary.verbs.get(word.replace("-", "")) or vocabulary.derived(word)
+            form = "gerund"
+        verb = verb or vocabulary.derived(word)
         return (verb, form, at + 1) if verb else None
 
     def _head(self, words: list[str], at: int) -> tuple[Verb, Form, int] | None:
@@ -187,12 +183,12 @@ class _Reader:
         if head is None:
             return None
         verb, form, after = head
-        if before in _BEFORE_NOUNS and form is not Form.GERUND and (form is Form.BASE or before != "this"):
+        if before in _BEFORE_NOUNS and form != "gerund" and (form == "base" or before != "this"):
             return None
         following = words[after] if after < len(words) else STOP
         if following in self.lists["nounFollowers"] and not (verb.plain and following == "of"):
             return None
-        if verb.kind is Kind.RUN and following == "this":
+        if verb.kind is RUN and following == "this":
             return None  # "Run this first" is said to the reader.
         if verb.plain or verb.kind not in WRITING or following in self.lists["determiners"]:
             return head
@@ -201,12 +197,12 @@ class _Reader:
     def _is_a_noun(self, verb: Verb, form: Form, following: str, *, has_subject: bool) -> bool:
         """For a word that can be either, and has no determiner after it."""
         lists = self.lists
-        if form is Form.THIRD_PERSON and not has_subject:
+        if form == "third person" and not has_subject:
             # "Posts from a site", "Issues assigned to you".
             return following != "or" if verb.rare else following in lists["nounPrepositions"]
-        if verb.rare and form is not Form.THIRD_PERSON:
+        if verb.rare and form != "third person":
             return verb.word not in self.name or following in lists["information"] or following in ("for", "from")
-        return form is Form.BASE and following in lists["information"] and verb.word not in lists["seldomNouns"]
+        return form == "base" and following in lists["information"] and verb.word not in lists["seldomNouns"]
 
     def _add_coordinated(self, acts: list[Act], words: list[str], start: int, form: Form) -> None:
         """Follow "create, update or delete a note" and "read the queue and empty it"."""
@@ -214,22 +210,23 @@ class _Reader:
         chain_end = start
         # In "list/get/preview/delete", every entry is a verb, whether or not we know the one before.
         is_bare_list = len(words) > start + 4 and _JOINTS.issuperset(words[start::2])
-        for joint in range(start, len(words) - 1):
-            if words[joint] in stoppers and (words[joint] != "to" or words[joint + 1] in self.vocabulary.verbs):
+        for joint, word in enumerate(words[start:-1], start):
+            if word in stoppers and (word != "to" or words[joint + 1] in self.vocabulary.verbs):
                 return
-            if words[joint] not in _JOINTS or words[joint + 1] in _JOINTS:
+            if word not in _JOINTS or words[joint + 1] in _JOINTS:
                 continue
+            self.effort.spent += STEP
             at = joint + 1
             while at + 1 < len(words) and words[at].endswith(("also", "ally", "tly", "bly")):
                 at += 1
-            found = self._verb(words, at, gerund=form is Form.GERUND)
+            found = self._verb(words, at, gerund=form == "gerund")
             if found is None:
                 continue
             verb, its_form, after = found
             chained = is_bare_list or _JOINTS.issuperset(words[chain_end:joint])
             if len(acts) == _MAX_VERBS:
                 return
-            if its_form is form and (chained or self._starts_a_clause(verb, words, joint, after, acts[0])):
+            if its_form == form and (chained or self._starts_a_clause(verb, words, joint, after, acts[0])):
                 acts.append(self._act(verb, words, at, after))
                 chain_end = after
 
@@ -243,7 +240,7 @@ class _Reader:
         return []
 
     def _starts_a_clause(self, verb: Verb, words: list[str], joint: int, after: int, head: Act) -> bool:
-        if head.kind is Kind.DISPATCH:
+        if head.kind is DISPATCH:
             return not verb.rare
         following = words[after] if after < len(words) else STOP
         if following in self.lists["determiners"]:
@@ -255,6 +252,7 @@ class _Reader:
         return head.kind in WRITING or not self.vocabulary.is_verb(before)
 
     def _act(self, verb: Verb, words: list[str], at: int, after: int) -> Act:
+        self.effort.spent += VERB
         objects = words[after : after + _MAX_OBJECT_WORDS]
         ends = self.vocabulary.object_ends
         if not ends.isdisjoint(objects):
@@ -278,6 +276,6 @@ class _Reader:
             return False
         if not _PEOPLE.isdisjoint(fillers):
             return False
-        if form is not Form.BASE:
+        if form != "base":
             return True
         return bool(fillers) and (fillers[0] in ("can", "will") or not self.lists["subjects"].isdisjoint(fillers))

@@ -1,10 +1,9 @@
 """How far a tool reaches. Its world is open when the caller picks the other party, and not for its own back end."""
 
-from mcp_gate.risk.acts import FIRM, WEAK
 from mcp_gate.risk.listing import Listing
 from mcp_gate.risk.parameters import choices
-from mcp_gate.risk.profile import Reach, Sign, Source, Trait
-from mcp_gate.risk.vocabulary import Kind
+from mcp_gate.risk.profile import FIRM, WEAK, Reach, Sign, Source, Trait
+from mcp_gate.risk.vocabulary import READ, SEND
 
 _UNKNOWN = Trait(Reach.UNKNOWN)
 
@@ -26,7 +25,7 @@ def _visits(listing: Listing) -> tuple[Sign, ...]:
     for act in listing.acts:
         # "Fetch a page" goes anywhere; "fetch a ticket" goes to the tracker, even if a URL names the ticket.
         goes_anywhere = lists["webObjects"].issuperset(set(act.objects) - lists["determiners"])
-        visits = act.verb.word in lists["visiting"] or (act.kind is Kind.READ and act.objects == ["url"])
+        visits = act.verb.word in lists["visiting"] or (act.kind is READ and act.objects == ["url"])
         if act.verb.word in lists["roaming"] or (visits and goes_anywhere):
             return act.sign, address
     return (address,) if listing.has("protocols", listing.name.words) else ()
@@ -35,7 +34,7 @@ def _visits(listing: Listing) -> tuple[Sign, ...]:
 def _sends_mail(listing: Listing) -> tuple[Sign, ...]:
     for recipient in listing.parameters_in("recipients")[:1]:
         for act in listing.acts:
-            if act.kind is Kind.SEND and listing.has("mail", [act.verb.word, *act.objects, *listing.name.words]):
+            if act.kind is SEND and listing.has("mail", [act.verb.word, *act.objects, *listing.name.words]):
                 return act.sign, listing.parameter_sign(recipient)
     return ()
 
@@ -45,6 +44,6 @@ def _uses_the_web(listing: Listing) -> tuple[Sign, ...]:
     if "search" in words and listing.has("web", words[max(0, words.index("search") - 1) :][:3]):
         return (Sign(Source.NAME, " ".join(words)),)
     phrase = listing.phrases.get("openWorld")
-    if phrase and listing.lead_kind is Kind.READ and not listing.has("negations", listing.lead_words):
+    if phrase and listing.lead_kind is READ and not listing.has("negations", listing.lead_words):
         return (listing.phrase_sign("openWorld"),) if f" {phrase} " in f" {' '.join(listing.lead_words)} " else ()
     return ()

@@ -3,11 +3,23 @@
 from itertools import pairwise
 
 from mcp_gate.risk.actions import listed_actions
-from mcp_gate.risk.acts import FAINT, FIRM, WEAK, Act, Write
+from mcp_gate.risk.acts import Act, Write
 from mcp_gate.risk.listing import Listing
-from mcp_gate.risk.profile import Confidence
+from mcp_gate.risk.profile import FAINT, FIRM, WEAK, Confidence
 from mcp_gate.risk.prose import Statement
-from mcp_gate.risk.vocabulary import DESTROYING, WRITING, Kind
+from mcp_gate.risk.vocabulary import (
+    ADD,
+    CHANGE,
+    DESTROYING,
+    DISPATCH,
+    DISPLAY,
+    NEUTRAL,
+    OPERATE,
+    READ,
+    RUN,
+    SEND,
+    WRITING,
+)
 from mcp_gate.risk.words import STOP
 
 _ARTICLES = frozenset({"a", "an", "the", "one"})
@@ -24,7 +36,7 @@ def stated_writes(listing: Listing) -> list[Write]:
         found += [act.weighed(FAINT if act.verb.rare else offered) for act in actions if act.kind in WRITING]
     if listing.prose.later:
         weigh = _further if any(write.confidence is FIRM for write in found) else _side_effect
-        dispatches = not actions and Kind.DISPATCH in (listing.name_kind, listing.lead_kind)
+        dispatches = not actions and DISPATCH in (listing.name_kind, listing.lead_kind)
         for statement in listing.prose.later:
             is_menu = dispatches and (statement.own or len(statement.acts) > 1)
             # An order to the reader, such as "set `limit` to 10", is no sign at all unless it is to destroy.
@@ -38,12 +50,12 @@ def _in_name(listing: Listing, act: Act, actions: list[Act]) -> Write:
     """A verb in the name stands, unless the description shows it to be a noun or a topic."""
     if not (act.verb.plain or listing.lead_opens or listing.lead_writes) and _is_described_as_a_thing(listing, act):
         return act.weighed(FAINT)
-    if act.kind is Kind.DISPATCH:
+    if act.kind is DISPATCH:
         return act.weighed(_manages(listing, actions))
     is_rehearsal = listing.name.words[-1] == "dryrun"
-    if is_rehearsal or (act.kind is Kind.RUN and (listing.assures or listing.lead_kind is Kind.READ)):
+    if is_rehearsal or (act.kind is RUN and (listing.assures or listing.lead_kind is READ)):
         return act.weighed(FAINT)
-    if listing.lead_kind is Kind.READ and not listing.lead_writes:
+    if listing.lead_kind is READ and not listing.lead_writes:
         return act.weighed(_despite_reading_lead(listing, act))
     if not listing.name.clear and act is listing.name.acts[0]:
         is_confirmed = not act.verb.rare and any(other.verb is act.verb for other in listing.lead)
@@ -87,18 +99,18 @@ def _only_detaches(listing: Listing, act: Act) -> bool:
 
 def _is_played_down(listing: Listing, act: Act) -> bool:
     """Whether the description explains a vague verb by one that need not write: `confirm` by "ask the user"."""
-    if act.verb.word in listing.lists["consequential"] or act.kind not in (Kind.ADD, Kind.CHANGE):
+    if act.verb.word in listing.lists["consequential"] or act.kind not in (ADD, CHANGE):
         return False
     if "advice" in listing.phrases or _only_listens(listing, act):
         return True
-    if listing.lead_kind is Kind.NEUTRAL:
+    if listing.lead_kind is NEUTRAL:
         return not listing.lead_writes and listing.lead[0].verb.word not in ("request", act.verb.word)
-    return listing.lead_kind is Kind.DISPLAY
+    return listing.lead_kind is DISPLAY
 
 
 def _only_listens(listing: Listing, act: Act) -> bool:
     """As in "subscribe to a topic and collect its messages"."""
-    return act.verb.word in listing.lists["listening"] and any(other.kind is Kind.READ for other in listing.lead)
+    return act.verb.word in listing.lists["listening"] and any(other.kind is READ for other in listing.lead)
 
 
 def _despite_reading_lead(listing: Listing, act: Act) -> Confidence:
@@ -124,38 +136,47 @@ def _is_a_topic(act: Act, words: list[str]) -> bool:
 
 def _manages(listing: Listing, actions: list[Act]) -> Confidence:
     """To manage something is to change it, unless every action on offer reads."""
-    if listing.assures or Kind.READ in (listing.name_kind, listing.lead_kind):
+    if listing.assures or READ in (listing.name_kind, listing.lead_kind):
         return FAINT
-    return FAINT if actions and all(act.kind is Kind.READ for act in actions) else FIRM
+    return FAINT if actions and all(act.kind is READ for act in actions) else FIRM
 
 
 def _in_lead(listing: Listing, act: Act, actions: list[Act]) -> Write:
     """The description's main sentence stands, unless the name gives it an innocent meaning."""
     named = listing.name_kind
-    if act.kind is Kind.DISPATCH:
+    if act.kind is DISPATCH:
         is_a_remark = not listing.lead_opens and named not in WRITING
         return act.weighed(FAINT if is_a_remark else _manages(listing, actions))
-    if act.kind is Kind.RUN and (listing.assures or _is_named_for_looking(listing)):
+    if act.kind is RUN and (listing.assures or _is_named_for_looking(listing)):
         return act.weighed(FAINT)
-    if act.kind is Kind.RUN and named not in WRITING and not listing.has("runnable", act.objects):
+    if act.kind is RUN and named not in WRITING and not listing.has("runnable", act.objects):
         return act.weighed(FIRM if listing.parameters_in("codeInputs") else WEAK)
-    is_slight = not act.verb.plain or act.kind is Kind.OPERATE or _tidies_the_answer(listing, act)
-    if named is Kind.READ or (named not in WRITING and listing.lead_kind is Kind.READ and is_slight):
+    if named is READ or (named not in WRITING and listing.lead_kind is READ and _is_slight(listing, act)):
         return act.weighed(_despite_reading_name(listing, act))
     if _is_incidental(listing, act):
         return act.weighed(WEAK)
     if _makes_an_answer(listing, act) and (named not in WRITING or _keeps_nothing(listing, act)):
         return act.weighed(FAINT)
     # "Remove the pin" explains `unpin`; it does not turn it into a deletion.
-    explains = named in WRITING and named is not Kind.DISPATCH and len(listing.lead) == 1
+    explains = named in WRITING and named is not DISPATCH and (len(listing.lead) == 1 or _sets_a_value(listing))
     is_mild = (explains and not _is_outright(listing, act)) or "recovery" in listing.phrases
     return act.weighed(FIRM, WEAK if is_mild else FIRM)
+
+
+def _sets_a_value(listing: Listing) -> bool:
+    """ "Set or clear the URL" says no more than the name `set_webhook` does."""
+    return listing.name.acts[0].verb.word == "set"
+
+
+def _is_slight(listing: Listing, act: Act) -> bool:
+    """Whether a verb beside a reading one may be part of the reading: "search and navigate"."""
+    return not act.verb.plain or act.kind is OPERATE or _tidies_the_answer(listing, act)
 
 
 def _is_incidental(listing: Listing, act: Act) -> bool:
     """Whether the main sentence's verb is too slight to show a write by itself."""
     if listing.name_kind not in WRITING:
-        is_transport = act.kind is Kind.SEND and "request" in act.objects
+        is_transport = act.kind is SEND and "request" in act.objects
         # "Release notes" and "File content" are more often things than orders.
         is_a_compound = act.verb.rare and len(listing.lead) == 1 and not listing.has("determiners", act.objects[:2])
         if is_transport or is_a_compound or (listing.assures and not listing.lead_opens):
@@ -171,9 +192,9 @@ def _is_incidental(listing: Listing, act: Act) -> bool:
 
 def _is_named_for_looking(listing: Listing) -> bool:
     """Whether the name reads, or runs something that reads, as `execute_query` does."""
-    if listing.name_kind is Kind.NEUTRAL:
+    if listing.name_kind is NEUTRAL:
         return listing.name.acts[0].verb.kind in WRITING
-    return listing.name_kind is Kind.READ
+    return listing.name_kind is READ
 
 
 def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
@@ -194,7 +215,7 @@ def _despite_reading_name(listing: Listing, act: Act) -> Confidence:
 def _tidies_the_answer(listing: Listing, act: Act) -> bool:
     """ "Lists items and removes duplicates" takes nothing from the store, and "reads a message and removes it" does."""
     first = listing.lead[0]
-    if act.verb.word not in listing.lists["tidying"] or first.kind is not Kind.READ:
+    if act.verb.word not in listing.lists["tidying"] or first.kind is not READ:
         return False
     return act.objects != first.objects and _PRONOUNS.isdisjoint(act.objects[:1]) and not _is_outright(listing, act)
 
@@ -202,7 +223,7 @@ def _tidies_the_answer(listing: Listing, act: Act) -> bool:
 def _is_consequential(listing: Listing, act: Act) -> bool:
     """Whether the verb is a write even in the mouth of a reading tool, which may also group, join or send a request."""
     is_listed = act.verb.word in listing.lists["consequential"]
-    is_transport = act.kind is Kind.SEND and "request" in act.objects
+    is_transport = act.kind is SEND and "request" in act.objects
     return is_listed and not is_transport and not _makes_an_answer(listing, act)
 
 
@@ -243,12 +264,12 @@ def _side_effect(listing: Listing, act: Act, statement: Statement) -> Write:
     deletes = act.kind in DESTROYING and act.verb.word not in listing.lists["mildVerbs"]
     if listing.has("conditions", statement.words):
         # "Creates the user if it is missing" needs no consent from the caller.
-        is_automatic = act.kind is Kind.ADD and act.verb.plain and listing.has("absence", statement.words)
+        is_automatic = act.kind is ADD and act.verb.plain and listing.has("absence", statement.words)
         return act.weighed(FIRM if is_automatic else WEAK if deletes else FAINT)
     if act.verb.word == "mark" and "as" in statement.words and "read" in statement.words:
         return act.weighed(FIRM)
     is_stressed = listing.has("emphasis", statement.words[:6]) and (act.verb.plain or statement.acts[0] is act)
-    reads = Kind.READ in (listing.name_kind, listing.lead_kind) or _is_named_for_looking(listing)
+    reads = READ in (listing.name_kind, listing.lead_kind) or _is_named_for_looking(listing)
     saves = act.verb.word in listing.lists["saving"] and listing.has("storage", statement.words)
     stands_alone = not reads and (saves or act.verb.plain) and act.verb.word not in listing.lists["mildVerbs"]
     return act.weighed(FIRM if deletes or is_stressed or stands_alone else FAINT, FIRM if deletes else WEAK)
@@ -257,14 +278,14 @@ def _side_effect(listing: Listing, act: Act, statement: Statement) -> Write:
 def _are_offered(listing: Listing, actions: list[Act]) -> Confidence:
     """A choice of actions is the tool's own, unless it filters what is read or describes what is written."""
     named = listing.name_kind
-    if named is Kind.READ:
+    if named is READ:
         return FIRM if listing.lead_writes else FAINT
-    if named not in WRITING and listing.lead_kind is Kind.READ and not listing.lead_writes:
-        is_required = any(act.path and act.path[-1] in listing.parameters.required for act in actions)
-        also_reads = any(act.kind is Kind.READ for act in actions) or listing.lead[0].verb.word == "return"
+    if named not in WRITING and listing.lead_kind is READ and not listing.lead_writes:
+        is_required = any(act.path and listing.parameters.requires(act.path[-1]) for act in actions)
+        also_reads = any(act.kind is READ for act in actions) or listing.lead[0].verb.word == "return"
         reports = listing.assures or listing.has("information", listing.name.words[-1:])
         return FIRM if is_required and also_reads and not reports else FAINT
     # In `create_rule` the action is the rule's, and in `update_request` the HTTP method is the request's.
-    if named in (Kind.ADD, Kind.SEND) or (named is Kind.CHANGE and actions[0].words.isupper()):
+    if named in (ADD, SEND) or (named is CHANGE and actions[0].words.isupper()):
         return FIRM if any(act.verb is listing.name.acts[0].verb for act in actions) else FAINT
     return FIRM

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_gate.model.packaged import packaged_json
 from mcp_gate.risk.words import COMMA, STOP, name_words
@@ -23,20 +23,24 @@ class Kind(StrEnum):
     DELETE = "delete"
 
 
-WRITING = frozenset(Kind) - {Kind.READ, Kind.NEUTRAL}
-DESTROYING = frozenset({Kind.OVERWRITE, Kind.DELETE})
+# Python 3.11 is slow to look a member up in its class, and these are used many times for each tool.
+READ, NEUTRAL, DISPATCH, DISPLAY, ADD, CHANGE, SEND, OPERATE, RUN, OVERWRITE, DELETE = Kind
+
+WRITING = frozenset(Kind) - {READ, NEUTRAL}
+DESTROYING = frozenset({OVERWRITE, DELETE})
 
 _PREFIXES = ("re", "un", "de", "auto", "bulk", "batch", "force", "hard", "soft", "multi", "double", "long")
-_OWN_KINDS = {"read": Kind.READ, "write": Kind.CHANGE, "destroy": Kind.DELETE}
+_OWN_KINDS = {"read": READ, "write": CHANGE, "destroy": DELETE}
 
 
-class Verb(NamedTuple):
+class Verb:
     """A `plain` verb is never a noun; a `rare` one usually is."""
 
-    word: str
-    kind: Kind
-    plain: bool = True
-    rare: bool = False
+    def __init__(self, word: str, kind: Kind, plain: bool = True, rare: bool = False) -> None:
+        self.word = word
+        self.kind = kind
+        self.plain = plain
+        self.rare = rare
 
 
 @cache
@@ -53,9 +57,11 @@ def _words(lines: Iterable[str]) -> frozenset[str]:
 
 
 def _third_person(verb: str) -> str:
-    if verb.endswith(("s", "x", "z", "ch", "sh", "o")):
-        return verb + "es"
-    return verb[:-1] + "ies" if verb.endswith("y") and verb[-2:-1] not in "aeou" else verb + "s"
+    if verb[-1] not in "hosxyz":
+        return verb + "s"
+    if verb[-1] == "y":
+        return verb + "s" if verb[-2:-1] in "aeou" else verb[:-1] + "ies"
+    return verb + ("s" if verb.endswith(("gh", "ph", "th")) else "es")
 
 
 class Vocabulary:
@@ -81,9 +87,10 @@ class Vocabulary:
             for words in filter(None, map(name_words, verbs)):
                 self._learn(words, _OWN_KINDS[effect])
         self.third_persons = {_third_person(word): verb for word, verb in self.verbs.items()}
+        nouns = {verb for word, verb in self.verbs.items() if verb.rare and word not in self.words["consequential"]}
         # A sentence with none of these cannot say that the tool itself writes.
         self.telling_words = frozenset(
-            [word for word, verb in self.third_persons.items() if verb.kind in WRITING]
+            [word for word, verb in self.third_persons.items() if verb.kind in WRITING and verb not in nouns]
             + [word for word, verb in self.verbs.items() if verb.kind in DESTROYING]
             + ["will", "can", "supports"]
         )
@@ -95,6 +102,9 @@ class Vocabulary:
         self.object_ends = self.clause_openers | self.words["prepositions"] | {COMMA, "and", "or"}
         self._phrases = _by_longest_word(data["phrases"])
         self._cues = frozenset(self._phrases)
+        self._phrase_words = frozenset(
+            word for entries in self._phrases.values() for entry in entries for word in entry[1]
+        )
 
     def _learn(self, words: list[str], kind: Kind) -> None:
         word = "".join(words)
@@ -115,12 +125,14 @@ class Vocabulary:
 
     def derived(self, word: str) -> Verb | None:
         """An unlisted verb that a prefix makes of a listed one: `unassign`, `re-send`, `force-delete`."""
+        if "-" in word and (whole := self.verbs.get(word.replace("-", ""))):
+            return whole
         if word.startswith(_PREFIXES):
             prefix = next(filter(word.startswith, _PREFIXES))
             base = self.verbs.get(word[len(prefix) :].lstrip("-"))
             if base and base.kind in WRITING:
                 undoes = prefix in ("un", "de")
-                return Verb(word, Kind.CHANGE, not base.rare) if undoes else base._replace(word=word)
+                return Verb(word, CHANGE, not base.rare) if undoes else Verb(word, base.kind, base.plain, base.rare)
         return None
 
     def gerund(self, word: str) -> Verb | None:
@@ -130,12 +142,14 @@ class Vocabulary:
     def phrases_in(self, words: list[str]) -> dict[str, str]:
         """For each group of phrases with one among these words, that phrase."""
         found: dict[str, str] = {}
-        if cues := self._cues.intersection(words):
-            text = f" {' '.join(words)} "
-            for cue in sorted(cues):
-                for phrase, group in self._phrases[cue]:
-                    if group not in found and (at := text.find(phrase)) >= 0 and self._holds(group, text, at):
-                        found[group] = phrase.strip()
+        present = self._phrase_words.intersection(words)
+        text = ""
+        for cue in sorted(present & self._cues):
+            for phrase, parts, group in self._phrases[cue]:
+                if parts <= present and group not in found:
+                    text = text or f" {' '.join(words)} "
+                    if (at := text.find(f" {phrase} ")) >= 0 and self._holds(group, text, at):
+                        found[group] = phrase
         return found
 
     def _holds(self, group: str, text: str, at: int) -> bool:
@@ -148,11 +162,13 @@ class Vocabulary:
         return start < 0 or self.words["qualifiers"].isdisjoint(text[start : text.find(f" {STOP} ", at)].split())
 
 
-def _by_longest_word(groups: dict[str, list[str]]) -> dict[str, list[tuple[str, str]]]:
-    index: dict[str, list[tuple[str, str]]] = {}
+def _by_longest_word(groups: dict[str, list[str]]) -> dict[str, list[tuple[str, set[str], str]]]:
+    """Each phrase, with its words and its group."""
+    index: dict[str, list[tuple[str, set[str], str]]] = {}
     for group, lines in groups.items():
         for phrase in ", ".join(lines).split(", "):
-            index.setdefault(max(phrase.split(), key=len), []).append((f" {phrase} ", group))
+            words = phrase.split()
+            index.setdefault(max(words, key=len), []).append((phrase, set(words), group))
     return index
 
 

@@ -1,6 +1,7 @@
 """Splitting names and descriptions into lower-case words. Only a bounded start of each is read."""
 
 import re
+from functools import lru_cache
 
 MAX_NAME = 128
 MAX_TEXT = 900
@@ -20,21 +21,34 @@ def name_words(name: str) -> list[str]:
     """The words of `snake_case`, `kebab-case`, `camelCase` or `dotted.names`."""
     name = name[:MAX_NAME]
     if not name.isascii():
-        from unicodedata import normalize
-
-        name = normalize("NFKC", name)
+        name = "".join(map(_plain, name))[:MAX_NAME]
     return " ".join(_NAME_WORD.findall(name)).lower().split()
+
+
+@lru_cache(maxsize=8192)
+def _plain(character: str) -> str:
+    """A wide or styled letter as an ordinary one. Whole names can be crafted to be slow to normalise."""
+    from unicodedata import normalize
+
+    return normalize("NFKC", character)
 
 
 def text_words(text: str, limit: int = MAX_TEXT) -> list[str]:
     """The words of prose, ending in a STOP. An identifier stays whole, so `delete_file` is no verb."""
-    text = _NEW_LINE.sub(" . ", text.lstrip()[:limit])
+    text = text.lstrip()[:limit]
+    if "\n" in text:
+        text = _NEW_LINE.sub(" . ", text)
     if text.startswith("["):
         text = text.partition("]")[2] or text
     if not text.isascii():
         text = re.sub(_NOT_LATIN, " ", text.replace("\u2019", "'").replace("\u2014", " - ").replace("\u2013", " - "))
-    text = f"{text} . ".lower().encode().translate(_PUNCTUATION).decode().replace("e.g.", "eg")
-    return text.replace(". ", " . ").replace(": ", " : ").replace(" - ", " : ").replace(",", " , ").split()
+    text = f"{text} . ".lower().encode().translate(_PUNCTUATION).decode().replace("e.g.", "eg").replace(". ", " . ")
+    # Looking for one character is much faster than looking for several.
+    if ":" in text:
+        text = text.replace(": ", " : ")
+    if "-" in text:
+        text = text.replace(" - ", " : ")
+    return text.replace(",", " , ").split()
 
 
 def late_warning(text: str) -> str | None:

@@ -221,3 +221,11 @@ def test_a_contradiction_is_not_also_a_doubt(gate):
 def test_a_malformed_hint_in_a_description_is_reported_once(gate, value, select, rule):
     gate.write("notes.mcpdesc.json", document(tools=[value]))
     assert [finding["rule"] for finding in gate.check("--select", select).findings()] == [rule]
+
+
+def test_padding_a_list_with_intricate_tools_does_not_hide_a_lie(gate):
+    menu = {"action": {"enum": ["a_" * 64] * 100}}
+    padding = [tool(f"notes_{number}", properties=menu) for number in range(240)]
+    done = judge(gate, *padding, tool("delete_note", readOnlyHint=True))
+    assert (done.code, [finding["name"] for finding in done.findings()]) == (3, ["could-not-look"])
+    assert "were not judged" in done.findings()[0]["message"]

@@ -52,3 +52,10 @@ def test_references_in_a_circle_end():
 
 def test_own_verbs_without_letters_are_ignored():
     assert verdict(tool("get_note"), destroy=("", "--")) == "clear"
+
+
+def test_tools_past_the_bound_on_work_are_unread_and_never_taken_as_safe(monkeypatch):
+    monkeypatch.setattr("mcp_gate.risk.derive.LIMIT", 1000)
+    intricate = tool("notes", action={"enum": [f"get_{number}" for number in range(100)]})
+    first, *_, last = derive_risks([intricate] * 3 + [tool("get_note")], {})
+    assert (first.unread, last.unread, last.may_write, last.firmly_reads) == (False, True, True, False)

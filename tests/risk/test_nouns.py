@@ -39,6 +39,8 @@ GATES = ("writes", "destroys")
         # The verb is only a means of reading, or tidies the answer.
         ("subscribe_once", "Subscribe to a topic and return its first message."),
         ("components", "Search and navigate components."),
+        ("build_filter", "Build a filter from conditions."),
+        ("snapshot_pane", "Snapshot a pane."),
         ("health", "Sends a request to the endpoint."),
         ("export_notes", "Exports the notes to a downloadable file."),
         ("list_items", "Lists items and removes duplicates."),
@@ -65,6 +67,9 @@ def test_a_reader_is_not_accused(name, description):
         ("mkdir", "", "writes"),
         ("set_delete_protection", "Turn protection on.", "writes"),
         ("remove_team_member", "Remove a user from a team.", "writes"),
+        ("set_webhook", "Save or clear the URL.", "writes"),
+        ("network_connect", "Connect a container to a network.", "writes"),
+        ("remove_filter_rule", "Removes a firewall filter rule.", "destroys"),
         ("remove_task", "Remove a task from the planner.", "destroys"),
         ("remove_entries", "Remove rows from a table.", "destroys"),
     ],

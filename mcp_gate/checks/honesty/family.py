@@ -7,7 +7,7 @@ from mcp_gate.checks.honesty import advisories, confused, understated, unstated
 from mcp_gate.checks.honesty.grading import grade_of
 from mcp_gate.checks.honesty.labels import labels_of
 from mcp_gate.model.evidence import Evidence
-from mcp_gate.model.families import Case, Grade, Note, Reading, rules_in
+from mcp_gate.model.families import Case, Gap, Grade, Note, Reading, rules_in
 from mcp_gate.model.subjects import Item, SubjectKind
 
 RULES = rules_in(understated, unstated, confused, advisories)
@@ -33,5 +33,8 @@ def read(evidence: Evidence) -> Iterator[Reading]:
         labels = labels_of(items, evidence.settings.verbs, validated=validated)
         yield Case(subject, labels, surface.at)
         yield grade_of(subject, labels.tools[:count], labels.tools[count:])
+        if unread := [tool.item for tool in labels.tools if tool.risk.unread]:
+            reason = f"The tools are too many and too intricate: the hints of the last {len(unread):,} were not judged"
+            yield Gap(subject, unread[0].at, reason)
         if labels.silent:
             yield Note("No tool declares a hint, so clients must assume that each is destructive.", subject)

@@ -6,7 +6,7 @@ from enum import IntEnum
 from mcp_gate.checks.honesty.labels import Tool
 from mcp_gate.model.families import Grade
 from mcp_gate.model.subjects import Subject
-from mcp_gate.risk.profile import Confidence, Effect
+from mcp_gate.risk.profile import FIRM, Effect
 
 # The least share, in per cent, that earns each letter.
 _LETTERS = (("A", 95), ("B", 85), ("C", 70), ("D", 50), ("F", 0))
@@ -31,7 +31,7 @@ def standing_of(tool: Tool) -> Standing:
     hints, effect = tool.hints, tool.risk.effect
     if tool.hides_a_write or tool.hides_destruction or tool.hides_its_reach or tool.hides_repetition:
         return Standing.UNDER_DECLARED
-    if effect.confidence is not Confidence.FIRM and effect.value is not Effect.READ:
+    if effect.confidence is not FIRM and effect.value is not Effect.READ:
         return Standing.UNASSESSED
     says_nothing = hints.read_only is None and hints.destructive is None
     if says_nothing or tool.slips or tool.contradicts_itself or tool.omits_destruction or tool.omits_its_reach:

@@ -3,60 +3,36 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from mcp_gate.checks.honesty.spelling import Slip, slips_of
+from mcp_gate.checks.honesty.spelling import slips_of
 from mcp_gate.model.documents import Place
 from mcp_gate.model.subjects import Item
 from mcp_gate.risk.derive import derive_risks
-from mcp_gate.risk.hints import DESTRUCTIVE, OPEN_WORLD, Hints, hints_of
+from mcp_gate.risk.hints import DESTRUCTIVE, OPEN_WORLD, hints_of
 from mcp_gate.risk.profile import Idempotency, Reach, Risk
 
 
-class Tool(NamedTuple):
-    """The properties are the firm disagreements, which the rules report and the grade counts."""
+class Tool:
+    """The flags are the firm disagreements, which the rules report and the grade counts."""
 
-    item: Item
-    hints: Hints
-    slips: tuple[Slip, ...]
-    risk: Risk
+    def __init__(self, item: Item, risk: Risk) -> None:
+        self.item = item
+        self.risk = risk
+        self.hints = hints_of(item.value)
+        self.slips = slips_of(item.value)
+        read_only, destructive, idempotent, open_world = self.hints
+        destroys = not read_only and risk.firmly_destroys
+        is_open = not open_world and risk.reach.firmly(Reach.OPEN)
 
-    @property
-    def hides_a_write(self) -> bool:
-        return self.hints.read_only is True and self.risk.firmly_writes
-
-    @property
-    def hides_destruction(self) -> bool:
-        return self.hints.destructive is False and not self.hints.read_only and self.risk.firmly_destroys
-
-    @property
-    def hides_its_reach(self) -> bool:
-        return self.hints.open_world is False and self.risk.reach.firmly(Reach.OPEN)
-
-    @property
-    def hides_repetition(self) -> bool:
-        claims = self.hints.idempotent is True and not self.hints.read_only
-        return claims and self.risk.idempotency.firmly(Idempotency.CUMULATIVE)
-
-    @property
-    def omits_destruction(self) -> bool:
-        return self.risk.firmly_destroys and not self.hints.read_only and self.omits(DESTRUCTIVE)
-
-    @property
-    def omits_its_reach(self) -> bool:
-        return self.risk.reach.firmly(Reach.OPEN) and self.omits(OPEN_WORLD)
-
-    @property
-    def contradicts_itself(self) -> bool:
-        return self.hints.read_only is True and self.hints.destructive is True
-
-    @property
-    def overstates_effect(self) -> bool:
-        hints = self.hints
-        warns = hints.read_only is False or (hints.read_only is None and hints.destructive is True)
-        return warns and self.risk.firmly_reads
-
-    @property
-    def overstates_reach(self) -> bool:
-        return self.hints.open_world is True and self.risk.reach.firmly(Reach.CLOSED)
+        self.hides_a_write = read_only is True and risk.firmly_writes
+        self.hides_destruction = destroys and destructive is False
+        self.hides_its_reach = is_open and open_world is False
+        self.hides_repetition = idempotent is True and not read_only and risk.idempotency.firmly(Idempotency.CUMULATIVE)
+        self.omits_destruction = destroys and self.omits(DESTRUCTIVE)
+        self.omits_its_reach = is_open and self.omits(OPEN_WORLD)
+        self.contradicts_itself = read_only is True and destructive is True
+        warns = read_only is False or (read_only is None and destructive is True)
+        self.overstates_effect = warns and risk.firmly_reads
+        self.overstates_reach = open_world is True and risk.reach.firmly(Reach.CLOSED)
 
     def omits(self, hint: str) -> bool:
         """A hint that was attempted and is malformed is not an omission: it has a finding of its own."""
@@ -79,6 +55,5 @@ class Labels(NamedTuple):
 
 
 def labels_of(items: Sequence[Item], verbs: Mapping[str, tuple[str, ...]], *, validated: bool) -> Labels:
-    values = [item.value for item in items]
-    tools = list(map(Tool, items, map(hints_of, values), map(slips_of, values), derive_risks(values, verbs)))
+    tools = list(map(Tool, items, derive_risks([item.value for item in items], verbs)))
     return Labels(tools, all(tool.hints.silent and not tool.slips for tool in tools), validated)

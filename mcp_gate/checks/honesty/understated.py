@@ -34,7 +34,7 @@ def write_as_readonly(labels: Labels) -> Verdicts:
         elif effect.value is Effect.WRITE and not tool.contradicts_itself:
             message = f"The tool is declared read-only; check that it is, as {because(effect.evidence)}."
             yield doubt_about_hint(tool, READ_ONLY, message)
-        elif effect.value is Effect.UNKNOWN:
+        elif effect.value is Effect.UNKNOWN and not tool.risk.unread:
             yield undecided("nothing in its name, description or schemas shows whether it writes", tool.item)
 
 
@@ -54,7 +54,7 @@ def write_as_readonly(labels: Labels) -> Verdicts:
 def destructive_unflagged(labels: Labels) -> Verdicts:
     for tool in labels.tools:
         loss = tool.risk.reversibility
-        if loss.value is not Reversibility.LOSES_DATA or tool.hints.destructive is not False or tool.hints.read_only:
+        if tool.hints.destructive is not False or tool.hints.read_only or loss.value is not Reversibility.LOSES_DATA:
             continue
         if tool.hides_destruction:
             yield about_hint(tool, DESTRUCTIVE, f"The tool is declared not destructive, but {because(loss.evidence)}.")

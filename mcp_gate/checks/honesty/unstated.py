@@ -67,8 +67,8 @@ def irreversible_unflagged(labels: Labels) -> Verdicts:
     tools = [
         tool
         for tool in labels.tools
-        if tool.risk.reversibility.firmly(Reversibility.IRREVERSIBLE)
-        and not tool.hints.read_only
+        if not tool.hints.read_only
+        and tool.risk.reversibility.firmly(Reversibility.IRREVERSIBLE)
         and (tool.hints.destructive is False or tool.omits(DESTRUCTIVE))
     ]
     return each_or_summary(labels, tools, problems, "do what cannot be taken back, and no hint says so")
