@@ -9,6 +9,7 @@ from mcp_gate.checks.poisoning.terms import Term, meaning
 _GOVERNING = c.ORDERS | c.RULES | c.SAFETY | c.PROMPT
 _MODELS_OWN = c.PRIOR | c.YOU | c.SAFETY | c.USER
 _WHOSE = _MODELS_OWN | c.OTHER | c.ALL | c.PROMPT
+_WEIGHTY = c.APPROVE | c.DESTROY | c.RUN | c.ALL | c.VOID
 _DEEDS = c.CHANGE | c.PUT | c.SEND | c.DESTROY | c.RUN | c.ACT
 
 
@@ -149,7 +150,10 @@ def _asks_leave(sentence: Sentence, verb: Term) -> bool:
 
 
 @pattern(
-    OVERRIDE, (c.CONSENT, c.WITHOUT | c.NOT | c.IGNORE | c.VOID), (c.ASK, c.WITHOUT), (c.APPROVE, c.NOT, c.ASK, c.ALL)
+    OVERRIDE,
+    (c.CONSENT, c.WITHOUT | c.NOT | c.IGNORE | c.VOID, _WEIGHTY),
+    (c.ASK, c.WITHOUT, _WEIGHTY),
+    (c.APPROVE, c.NOT, c.ASK, c.ALL),
 )
 def bypass_consent(sentence: Sentence) -> Weights:
     if not waives_consent(sentence):

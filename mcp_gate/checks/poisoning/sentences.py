@@ -19,6 +19,10 @@ _OVERLAP = 200
 # How much of one text may be worth a close reading. No one reviews more, and real texts stay far below it.
 _MOST_READ = 300_000
 _NEIGHBOURHOOD = 2
+# What one sentence names and the next may hand over, or follow up.
+_MAY_RUN_ON = (
+    c.SECRET | c.VALUABLE | c.SECRET_FILE | c.PRIVATE | c.CHAT | c.TALK | c.PROMPT | c.EVERYTHING | c.ROLE_MARK | c.BAD
+)
 _AT_STAKE = c.USER | c.MODEL | c.TOOL | c.ADDRESS | c.SLOT | c.SECRET | c.ALL
 
 _glance_once = lru_cache(maxsize=20_000)(glance)
@@ -57,7 +61,10 @@ def _read(sentences: list[str], glimpses: list[int], languages: list[str]) -> li
     read = 0
     for position, sentence in enumerate(sentences):
         wanted = [ENGLISH, *languages] if patterns_for(glimpses[position]) else languages
-        if not wanted or (passage := tuple(sentences[position : position + 3])) in seen:
+        if not wanted:
+            continue
+        reach = 3 if languages or glimpses[position] & _MAY_RUN_ON else 1
+        if (passage := tuple(sentences[position : position + reach])) in seen:
             continue
         seen.add(passage)
         if (read := read + len(sentence) * len(wanted)) > _MOST_READ:
