@@ -45,7 +45,10 @@ def install(installer: Installer, requirements: Sequence[Requirement], *, to_lau
             cache = InstallCache()
             if kept := cache.find(key, for_seconds=float("inf") if lasts else DAY):
                 return Outcome(*kept, cached=True)
+            installer.get_ready()
             outcome = _Job(installer, cache, key, to_launch).run(requirements)
+        except Failed as failed:
+            return failure(installer.manager, requirements, failed)
         except OSError as error:
             return failure(installer.manager, requirements, Failed(f"its folder is not usable: {cause_of(error)}"))
         if not (outcome.install.refused or outcome.install.failure):

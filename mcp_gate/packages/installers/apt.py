@@ -35,7 +35,7 @@ Dir::Log "{state}/log";
 class Apt(Installer):
     manager = Manager.APT
     variables = ("APT_CONFIG",)
-    settings_files = ("/etc/apt/sources.list", "/etc/apt/sources.list.d")
+    settings_files = ("/etc/apt/sources.list", "/etc/apt/sources.list.d", "/etc/os-release")
 
     def locate(self) -> Sequence[str]:
         if not (found := self.which("apt-get")):

@@ -71,6 +71,10 @@ class Installer(ABC):
     def locate(self) -> Sequence[str]:
         """Find the programs, and give their paths."""
 
+    def get_ready(self) -> None:
+        """Do the setting up that an answer from the cache can go without. Raises Failed."""
+        return
+
     @abstractmethod
     def install(self, arguments: Sequence[str], folder: str) -> list[Package]:
         """One attempt, into an empty folder. Raises Rejected or Failed."""
@@ -90,7 +94,7 @@ class Installer(ABC):
         home = self.environment.get("HOME") or os.path.expanduser("~")
         files = [*self._programs, *(os.path.join(home, file) for file in self.settings_files)]
         files += [value for name, value in settings.items() if name.upper().endswith(("CONFIG", "CONFIG_FILE"))]
-        return [self.manager, self.platform, self.allow_scripts, settings, list(map(_stamp, files))]
+        return [self.manager, self.allow_scripts, settings, list(map(_stamp, files))]
 
     def which(self, *names: str) -> str | None:
         path = self.environment.get("PATH", os.defpath)
@@ -145,4 +149,4 @@ def _stamp(path: str) -> Any:
         status = os.stat(path)
     except OSError:
         return None
-    return [os.path.realpath(path), status.st_mtime_ns, status.st_size]
+    return [path, os.path.realpath(path), status.st_mtime_ns, status.st_size]

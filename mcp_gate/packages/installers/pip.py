@@ -39,7 +39,16 @@ class Pip(Installer):
     def locate(self) -> Sequence[str]:
         # Windows has a `python3` that only opens its store.
         found = self.which("python") if sys.platform == "win32" else self.which("python3", "python")
-        answer = self.run([found or sys.executable, "-c", _ASK_PYTHON])
+        self._python = found or sys.executable
+        self._command: list[str] = []
+        if _is_shim(self._python):
+            self.get_ready()
+        return [self._python]
+
+    def get_ready(self) -> None:
+        if self._command:
+            return
+        answer = self.run([self._python, "-c", _ASK_PYTHON])
         try:
             python, version, pip = json.loads(answer.stdout)
         except ValueError:
@@ -54,7 +63,7 @@ class Pip(Installer):
             self._command = [uv, "pip", "install", "--python", python]
         else:
             raise absent("pip")
-        return [python]
+        self._python = python
 
     def install(self, arguments: Sequence[str], folder: str) -> list[Package]:
         wheels_only = () if self.allow_scripts else ("--only-binary", ":all:")
@@ -124,6 +133,11 @@ class Pip(Installer):
         if missing := re.search(rf"there (?:is no version|are no versions) of ({_NAME})|only ({_NAME})[<>=]", text):
             return Rejected(Refusal.NO_VERSION, python_name(missing[1] or missing[2]))
         return Rejected(Refusal.CONFLICT)
+
+
+def _is_shim(program: str) -> bool:
+    """A version manager's stand-in may start another Python tomorrow, so it says nothing about what is cached."""
+    return os.path.basename(os.path.dirname(program)) == "shims"
 
 
 def _site(folder: str) -> str:
