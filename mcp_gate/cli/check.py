@@ -13,6 +13,7 @@ from mcp_gate.workspace.files import write_atomically
 
 
 def declare(parser: ArgumentParser) -> None:
+    parser.usage = parser.usage or "%(prog)s [OPTION ...] [PATH ...]"
     parser.add_argument(
         "paths", nargs="*", metavar="PATH", help='files, or folders to search; "-" is stdin (default: .)'
     )

@@ -32,9 +32,11 @@ class _Parser(ArgumentParser):
 
 
 def run() -> NoReturn:
-    # A check builds a large tree once and exits: the collector would only walk it again and again.
+    # A check builds a large tree once and exits: the collector would only walk it again and again, also at exit.
     gc.set_threshold(1_000_000)
-    sys.exit(main(sys.argv[1:]))
+    code = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
 
 
 def main(argv: Sequence[str]) -> int:

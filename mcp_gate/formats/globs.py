@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 
 # Each `**` multiplies the cost of a failed match by the path's depth.
 MAX_DOUBLE_STARS = 4
@@ -24,16 +23,18 @@ class KnownNames:
     """Matches a file at any depth, in any case."""
 
     def __init__(self, globs: Iterable[str]) -> None:
-        self._globs = tuple(glob.lower() for glob in globs)
-        self.endings = tuple({re.split(r"[/*?]", glob)[-1]: None for glob in self._globs})
+        pieces = {glob: re.split(r"\*\*/|[*?]", glob) for glob in map(str.lower, globs)}
+        self.endings = tuple({fixed[-1].rpartition("/")[2]: None for fixed in pieces.values()})
+        self._plain = tuple(f"/{glob}" for glob, fixed in pieces.items() if len(fixed) == 1)
+        # A pattern is compiled only for a path that holds its longest fixed piece, which few do.
+        self._wild = [(max(fixed, key=len), glob) for glob, fixed in pieces.items() if len(fixed) > 1]
 
     def matches(self, file: str) -> bool:
-        lowered = file.lower()
-        return lowered.endswith(self.endings) and self._pattern.search("/" + lowered) is not None
-
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        return re.compile(rf"/(?:{'|'.join(map(_path_pattern, self._globs))})\Z", re.DOTALL)
+        path = "/" + file.lower()
+        for clue, glob in self._wild:
+            if clue in path and re.search(rf"(?s)/{_path_pattern(glob)}\Z", path):
+                return True
+        return path.endswith(self._plain)
 
 
 class Exclusions:

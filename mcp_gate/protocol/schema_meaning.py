@@ -4,9 +4,9 @@ Equal results mean equal schemas; the converse does not always hold. Text that a
 """
 
 from typing import Any
-from urllib.parse import unquote
 
 from mcp_gate.protocol.schema_algebra import both, either, simplified, union_is_exclusive
+from mcp_gate.protocol.schemas import resolve
 
 # Definitions that nothing refers to constrain nothing, yet a model still reads them.
 UNUSED_DEFINITIONS = "$unused"
@@ -124,10 +124,5 @@ class _Rewriter:
     def _target(self, reference: Any) -> Any:
         if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
             return None
-        target = self._root
-        for step in unquote(reference).split("/")[1:]:
-            if isinstance(target, list):
-                target = target[int(step)] if step.isdecimal() and len(step) < 9 and int(step) < len(target) else None
-            else:
-                target = target.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(target, dict) else None
+        target = resolve(self._root, reference)
         return target if isinstance(target, dict | bool) else None

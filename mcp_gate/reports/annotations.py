@@ -28,7 +28,7 @@ def render(report: Report) -> str:
         lines += [_annotation(level, finding, report.folder, differ) for finding in findings[:room]]
         left_out += len(findings[room:])
     if left_out:
-        lines.append(_command("notice", {"title": "mcp-gate"}, [wording.left_out(left_out)]))
+        lines.append(workflow_command("notice", {"title": "mcp-gate"}, [wording.left_out(left_out)]))
     return "".join(f"{line}\n" for line in [*lines, *_summary(report)])
 
 
@@ -54,10 +54,10 @@ def _annotation(level: str, finding: Finding, folder: str, differ: Differ) -> st
     paragraphs.append(f"Fix: {shorten(finding.fix, _MAX_FIX)}")
     if finding.change:
         paragraphs.append(f"Change: {differ.plain(finding.change)}")
-    return _command(level, properties, paragraphs)
+    return workflow_command(level, properties, paragraphs)
 
 
-def _command(level: str, properties: dict[str, object], paragraphs: list[str]) -> str:
+def workflow_command(level: str, properties: dict[str, object], paragraphs: list[str]) -> str:
     # The runner prints the message again, unescaped, so it has to be harmless in that form too.
     message = without_commands("\n".join(map(visible, paragraphs)))
     if len(units := message.encode("utf-16-le")) > 2 * _MAX_MESSAGE:
@@ -77,7 +77,7 @@ def _property(text: str) -> str:
 def _summary(report: Report) -> list[str]:
     headline = wording.headline(report)
     if report.status is RunStatus.EMPTY and report.exit_code:
-        return [_command("error", {"title": "mcp-gate"}, [headline.text, headline.next_step or ""])]
+        return [workflow_command("error", {"title": "mcp-gate"}, [headline.text, headline.next_step or ""])]
     lines = [" ".join(filter(None, [headline.text, wording.totals(report), headline.next_step]))]
     graded = [(result.subject.name, result.grade) for result in groups.servers(report) if result.grade]
     lines += [f"{wording.name(name)}: {wording.graded(grade)}" for name, grade in graded[:_MAX_SERVERS]]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from mcp_gate.model.report import Finding, Location, Report, RunStatus
-from mcp_gate.model.rules import Rule
+from mcp_gate.model.rules import Rule, Status
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.standards import standards_of
 from mcp_gate.model.text import shorten, visible
@@ -42,7 +42,10 @@ _EDIT_WORDS = {Edit.KEPT: "{}", Edit.REMOVED: "(removed: {})", Edit.ADDED: "(add
 
 def render(report: Report) -> str:
     new = [finding for finding in report.findings if finding.accepted is None]
-    rules = {rule.id: (rule, rule.severity) for rule in report.rules.values()}
+    # A rule that gave no verdict is left out, so that the log does not seem to vouch for it.
+    outcomes = (outcome for result in report.subjects for outcome in result.outcomes.items())
+    applied = {rule_id for rule_id, status in outcomes if status in (Status.PASSED, Status.FAILED)}
+    rules = {rule.id: (rule, rule.severity) for rule in report.rules.values() if rule.id in applied}
     rules |= {_rule_id(one.rule, one.severity): (one.rule, one.severity) for one in new[:MAX_RESULTS]}
     indexes = {rule_id: index for index, rule_id in enumerate(sorted(rules))}
     results = list(_encoded_results(new, indexes, report.folder))
@@ -60,7 +63,7 @@ def _run(report: Report, rules: list[Any], left_out: int) -> Any:
         version=versions.tool,
         semantic_version=versions.tool,
         # A package URL names the release wherever it is hosted.
-        information_uri=f"pkg:pypi/mcp-gate@{versions.tool}",
+        information_uri=f"pkg:generic/mcp-gate@{versions.tool}",
         rules=rules,
         properties={"vocabulary": versions.vocabulary, "crosswalk": versions.crosswalk},
     )
