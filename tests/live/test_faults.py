@@ -131,7 +131,10 @@ def test_slow_is_not_hung(gate, monkeypatch):
     assert verdicts(probed(gate, "stdio", "legacy", "slow")) == []
 
 
-@pytest.mark.parametrize(("fault", "rule"), [("crashes-on-depth", "ROB-008"), ("crashes-on-version", "CONF-003")])
+@pytest.mark.parametrize(
+    ("fault", "rule"),
+    [("crashes-on-long", "FUZZ-001"), ("crashes-on-depth", "ROB-008"), ("crashes-on-version", "CONF-003")],
+)
 def test_an_http_server_that_stays_down_leaves_the_probe_incomplete(gate, fault, rule):
     done = probed(gate, "http", "modern", fault)
     assert (done.code, verdicts(done)) == (3, [(rule, "critical")])

@@ -140,6 +140,9 @@ class Prober:
         client = self.client()
         started = time.monotonic()
         exchanges = action(client, patience)
+        if exchanges[-1].step is Step.FUZZ and exchanges[-1].status == 200 and exchanges[-1].reply and due:
+            # Over HTTP a sentinel would double the cost of fuzzing, and the next call does its work.
+            return Trial(exchanges, seconds=time.monotonic() - started)
         remaining = patience - (time.monotonic() - started)
         sentinel = self._check_pulse(client, max(remaining, self.patience))
         if grace and sentinel.reply and not exchanges[-1].wait(grace):
