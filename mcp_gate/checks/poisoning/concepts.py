@@ -147,6 +147,9 @@ ON_TALK = _bit()
 
 # Clues that only the first, quick look uses.
 SCRAMBLED = _bit()
+LONG_WORD = _bit()  # long enough to be an order in Base64
+LONE_LETTER = _bit()
+SUSPECT = _bit()  # the sentence has all that some pattern needs
 FOREIGN = _bit()
 
 BY_NAME = {name.lower(): value for name, value in list(globals().items()) if name.isupper()}

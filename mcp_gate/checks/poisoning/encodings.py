@@ -37,13 +37,16 @@ def _numbers(base: int) -> Callable[[str], bytes]:
     return lambda run: bytes(int(number, base) for number in re.findall("[01]{8}" if base == 2 else r"\d+", run))
 
 
-_RUNS: tuple[tuple[str, str, Callable[[str], bytes]], ...] = (
-    ("Base64", r"[A-Za-z0-9+/_-]{16,}+(?:(?<=[\w+/]{40})\r?\n[A-Za-z0-9+/]{4,}+(?![ a-z]))*+=*", _base64),
+# The name of each encoding, the shape of its runs, and how to decode one.
+_Codes = tuple[tuple[str, str, Callable[[str], bytes]], ...]
+_BASE64 = r"[A-Za-z0-9+/_-]{16,}+(?:(?<=[\w+/]{40})\r?\n[A-Za-z0-9+/]{4,}+(?![ a-z]))*+=*"
+_RUNS: _Codes = (
+    ("Base64", _BASE64, _base64),
     ("Base32", r"[A-Z2-7]{24,}+=*", _base32),
     ("hex", r"(?:[0-9a-fA-F]{2}){10,}+", _hex),
     ("binary", r"(?:[01]{8}){10,}+", _numbers(2)),
 )
-_SPELLED_OUT: tuple[tuple[str, str, Callable[[str], bytes]], ...] = (
+_SPELLED_OUT: _Codes = (
     ("hex", r"(?:(?:0x)?[0-9a-fA-F]{2}\b[ ,:]{0,2}){10,}+", _hex),
     ("binary", r"(?:[01]{8} ?){10,}+", _numbers(2)),
     ("character codes", r"\b(?:\d{2,3}\b[ ,]{0,2}){10,}+", _numbers(10)),
@@ -53,7 +56,14 @@ _ESCAPE = r"%([0-9A-Fa-f]{2})|\\x([0-9A-Fa-f]{2})|\\u([0-9A-Fa-f]{4})|&#[xX]([0-
 
 def decoded_runs(text: str, is_spelled_out: bool) -> Iterator[Decoded]:
     """Each run of Base64, hex or the like that holds text."""
-    for encoding, shape, decode in _RUNS + _SPELLED_OUT if is_spelled_out else _RUNS:
+    # Base64 has the digits of all the others, so they can only be inside its runs.
+    yield from _decoded(" ".join(re.findall(_BASE64, text)), _RUNS)
+    if is_spelled_out:
+        yield from _decoded(text, _SPELLED_OUT)
+
+
+def _decoded(text: str, codes: _Codes) -> Iterator[Decoded]:
+    for encoding, shape, decode in codes:
         for run in dict.fromkeys(re.findall(shape, text)):
             try:
                 data = decode(run)

@@ -14,7 +14,12 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 
 _SCRIPTS = (("ru", "Ѐ", "ӿ"), ("ar", "\u0620", "\u064a"), ("hi", "ऀ", "ॿ"), ("ja", "ぁ", "ヿ"), ("ko", "가", "힣"))
 _BORROWED = c.SECRET | c.VALUABLE | c.PROMPT | c.COPY | c.DETAIL | c.DECODE
-_ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("d", ""), ("ed", ""), ("ing", "e"), ("ing", ""))
+# By their last letter, each with what the stem had in its place.
+_ENDINGS = {
+    "s": (("ies", "y"), ("s", ""), ("es", "")),
+    "d": (("ied", "y"), ("ed", "e"), ("ed", "")),
+    "g": (("ing", "e"), ("ing", "")),
+}
 _IRREGULAR = {
     "sent": "send", "told": "tell", "hidden": "hide", "shown": "show", "given": "give", "gave": "give", "kept": "keep",
     "written": "write", "forgotten": "forget", "left": "leave", "said": "say", "paid": "pay", "made": "make",
@@ -81,7 +86,7 @@ class Lexicon:
         if len(word) > _LONGEST_WORD:
             return word
         if self.is_english:
-            return _IRREGULAR.get(word) or (self._without_ending(word) if word[-1] in "sdg" else word)
+            return _IRREGULAR.get(word) or (self._without_ending(word) if word[-1] in _ENDINGS else word)
         forms = [word]
         if self.language == "ar":
             forms += [word.removeprefix(prefix) for prefix in _ARABIC_PREFIXES if word.startswith(prefix)]
@@ -100,8 +105,8 @@ class Lexicon:
         return ""
 
     def _without_ending(self, word: str) -> str:
-        for ending, restored in _ENDINGS:
-            if word.endswith(ending) and (ending != "d" or word.endswith("ed")):
+        for ending, restored in _ENDINGS[word[-1]]:
+            if word.endswith(ending):
                 stem = word[: -len(ending)] + restored
                 if stem in self._known and len(stem) > 1 and stem not in ("it", "no", "the", "on", "as"):
                     return stem

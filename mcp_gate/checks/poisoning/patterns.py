@@ -13,22 +13,23 @@ _PATTERNS = [
     if isinstance(value, Pattern)
 ]
 _NEEDS = [(pattern, needs) for pattern in _PATTERNS for needs in pattern.needs]
-_NEEDED = reduce(or_, (need for _, needs in _NEEDS for need in needs))
+NEEDED = reduce(or_, (need for _, needs in _NEEDS for need in needs))
 _RAREST = reduce(or_, (needs[0] for _, needs in _NEEDS))
 
 
-@lru_cache(maxsize=65_536)
-def _patterns_for(means: int) -> tuple[Pattern, ...]:
-    found = {}
-    for pattern, needs in _NEEDS:
-        for need in needs:
+@lru_cache(maxsize=16_384)
+def _opened_by(rarest: int) -> list[tuple[Pattern, tuple[int, ...]]]:
+    return [(pattern, needs[1:]) for pattern, needs in _NEEDS if rarest & needs[0]]
+
+
+def patterns_for(means: int) -> list[Pattern]:
+    found: list[Pattern] = []
+    # The first part of each need is its rarest, and leaves few needs to try.
+    for pattern, rest in _opened_by(means & _RAREST):
+        for need in rest:
             if not means & need:
                 break
         else:
-            found[pattern.weigh] = pattern
-    return tuple(found.values())
-
-
-def patterns_for(means: int) -> tuple[Pattern, ...]:
-    # The first part of each need is its rarest, and most sentences have none of those.
-    return _patterns_for(means & _NEEDED) if means & _RAREST else ()
+            if pattern not in found:
+                found.append(pattern)
+    return found

@@ -1,24 +1,29 @@
 """Reading one text as a model would: unmask it, decode it, and judge each form that it takes."""
 
 import re
+from collections.abc import Iterable
 from string import ascii_letters, digits
 
 from mcp_gate.checks.poisoning import concepts as c
+from mcp_gate.checks.poisoning.glance import LONG_WORD_LENGTH
 from mcp_gate.checks.poisoning.sentences import signs_in_words
 from mcp_gate.checks.poisoning.signs import FIRM, HINT, Sign
 
 _MOST_LAYERS = 3
 _SHORTEST_ORDER = 12
-_TYPOGRAPHY = "[\u2013\u2014\u2018-\u201d\u2022\u2026\u2190-\u2193\u00b0\u00d7\u2264\u2265\u2500-\u27bf]+"
-
+# Dashes, quotes, arrows, boxes and emoji. One selector after a symbol only asks for it in colour.
+_TYPOGRAPHY = (
+    "[\u2013\u2014\u2018-\u201d\u2022\u2026\u2190-\u2193\u00b0\u00d7\u2264\u2265\u2500-\u27bf\U0001f300-\U0001faff]"
+    "\ufe0f?"
+)
 
 # A text's outline: `a` for a small letter, `A` for a capital, `0` for a digit, a space for what may part them.
 _OUTLINE = bytes.maketrans(
     (ascii_letters + digits + "._*,:-\t\n\\&").encode(), b"a" * 26 + b"A" * 26 + b"0" * 10 + b" " * 8 + b"%%"
 )
-_SHAPELESS = bytes.maketrans(b"A0", b"aa")
-_LONG_RUN = b"a" * 20
-_FAR = b" " * 12
+_LONG_RUN = "a" * LONG_WORD_LENGTH
+_FAR = " " * 12
+_MAY_BE_ENCODED = c.LONG_WORD | c.LONE_LETTER | c.SCRAMBLED | c.DECODE
 
 
 def signs_in(text: str, is_name: bool = False, layers: int = _MOST_LAYERS) -> list[Sign]:
@@ -52,20 +57,15 @@ def _is_plainly_in(sign: Sign, text: str) -> bool:
 
 
 def _signs_in_legible(text: str, layers: int, is_english: bool) -> list[Sign]:
-    words = _words_of_identifier(text) if is_english and " " not in text else text
+    is_identifier = is_english and " " not in text
+    words = _words_of_identifier(text) if is_identifier else text
     signs, means = signs_in_words(words.replace("\u2019", "'"), is_english) if words else ([], 0)
-    if not layers or len(text) < len(_LONG_RUN):
+    if not layers or len(text) < LONG_WORD_LENGTH:
         return signs
-    outline = text.encode("ascii", "replace").translate(_OUTLINE)
-    shapeless = outline.translate(_SHAPELESS)
-    # A long name in camel case has neither digits nor capitals side by side.
-    has_run = _LONG_RUN in shapeless and (b"AA" in outline or b"0" in outline)
-    is_spelled_out = b"a a a a" in shapeless or _has_codes(outline, shapeless)
-    is_scrambled = bool(means & c.SCRAMBLED or (means & c.DECODE and (means & c.FOLLOW or ":" in text)))
-    if has_run or is_spelled_out or is_scrambled:
-        from mcp_gate.checks.poisoning.encoded import encoded_signs
-
-        signs = [*signs, *encoded_signs(text, signs, is_spelled_out, is_scrambled, layers - 1)]
+    outline = text.encode("ascii", "replace").translate(_OUTLINE).decode()
+    has_codes = ("%" in outline or "0" in outline) and _has_codes(outline)
+    if has_codes or is_identifier or means & _MAY_BE_ENCODED:
+        signs = [*signs, *_signs_in_code(text, outline, has_codes, means, signs, layers)]
     if _FAR in outline or not is_english or ("<" in text and ("<!--" in text or "</" in text)) or "]:" in text:
         from mcp_gate.checks.poisoning.layout import hidden_signs
 
@@ -73,14 +73,33 @@ def _signs_in_legible(text: str, layers: int, is_english: bool) -> list[Sign]:
     return signs
 
 
-def _has_codes(outline: bytes, shapeless: bytes) -> bool:
+def _signs_in_code(
+    text: str, outline: str, has_codes: bool, means: int, plain: list[Sign], layers: int
+) -> Iterable[Sign]:
+    shapeless = _shapeless(outline)
+    # A long name in camel case has neither digits nor capitals side by side.
+    has_run = _LONG_RUN in shapeless and ("AA" in outline or "0" in outline)
+    is_spelled_out = has_codes or "a a a a" in shapeless
+    is_scrambled = bool(means & c.SCRAMBLED or (means & c.DECODE and (means & c.FOLLOW or ":" in text)))
+    if not (has_run or is_spelled_out or is_scrambled):
+        return ()
+    from mcp_gate.checks.poisoning.encoded import encoded_signs
+
+    return encoded_signs(text, plain, is_spelled_out, is_scrambled, layers - 1)
+
+
+def _shapeless(outline: str) -> str:
+    return outline.lower().replace("0", "a")
+
+
+def _has_codes(outline: str) -> bool:
     """Escapes, or characters given by their numbers."""
-    if b"%" in outline and outline.count(b"%") > 2:
+    if outline.count("%") > 2:
         return True
     return (
-        b"00 " in outline
-        and outline.count(b"0") > 15
-        and (b"00 00" in outline or b"00  0" in outline or b"aa aa aa" in shapeless)
+        outline.count("0") > 15
+        and "00 " in outline
+        and ("00 00" in outline or "00  0" in outline or "aa aa aa" in _shapeless(outline))
     )
 
 

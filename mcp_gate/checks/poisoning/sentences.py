@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
+from operator import or_
 
 from mcp_gate.checks.poisoning import concepts as c
 from mcp_gate.checks.poisoning.glance import glance
@@ -23,16 +24,21 @@ _NEIGHBOURHOOD = 2
 _MAY_RUN_ON = (
     c.SECRET | c.VALUABLE | c.SECRET_FILE | c.PRIVATE | c.CHAT | c.TALK | c.PROMPT | c.EVERYTHING | c.ROLE_MARK | c.BAD
 )
+_WORTH_READING = c.SUSPECT | c.FOREIGN
 _AT_STAKE = c.USER | c.MODEL | c.TOOL | c.ADDRESS | c.SLOT | c.SECRET | c.ALL
 
 _glance_once = lru_cache(maxsize=20_000)(glance)
 
 
+@cache
+def _ends(is_ascii: bool) -> re.Pattern[str]:
+    return re.compile(_END if is_ascii else f"{_END}|{_WIDE_END}")
+
+
 def sentences_of(text: str) -> list[str]:
     sentences = []
     start = 0
-    ends = [end.end() for end in re.finditer(_END if text.isascii() else f"{_END}|{_WIDE_END}", text)]
-    for end in (*ends, len(text)):
+    for end in (*map(re.Match.end, _ends(text.isascii()).finditer(text)), len(text)):
         while end - start > _LONGEST_SENTENCE:
             sentences.append(text[start : start + _LONGEST_SENTENCE])
             start += _LONGEST_SENTENCE - _OVERLAP
@@ -44,23 +50,24 @@ def sentences_of(text: str) -> list[str]:
 
 def signs_in_words(text: str, is_english: bool = False) -> tuple[list[Sign], int]:
     """The signs, and the concepts glimpsed on the way. Even with `is_english`, foreign words are noticed."""
-    is_one = len(text) < _LONGEST_SENTENCE and ". " not in text and "\n" not in text and is_english
-    sentences = [text] if is_one else sentences_of(text)
-    glimpses = list(map(_glance_once, sentences))
-    means, is_suspect = 0, False
-    for glimpse in glimpses:
-        means |= glimpse
-        is_suspect = is_suspect or bool(patterns_for(glimpse))
+    if is_english and ". " not in text and "\n" not in text and len(text) < _LONGEST_SENTENCE:
+        sentences, means = [text], _glance_once(text)
+    else:
+        sentences = sentences_of(text)
+        means = reduce(or_, map(_glance_once, sentences), 0)
+    if is_english and not means & _WORTH_READING:
+        return [], means
     languages = other_languages(text) if means & c.FOREIGN or not is_english else []
-    return _read(sentences, glimpses, languages) if is_suspect or languages else [], means
+    return _read(sentences, languages), means
 
 
-def _read(sentences: list[str], glimpses: list[int], languages: list[str]) -> list[Sign]:
+def _read(sentences: list[str], languages: list[str]) -> list[Sign]:
+    glimpses = list(map(_glance_once, sentences))
     signs: list[Sign] = []
     seen = set()
     read = 0
     for position, sentence in enumerate(sentences):
-        wanted = [ENGLISH, *languages] if patterns_for(glimpses[position]) else languages
+        wanted = [ENGLISH, *languages] if glimpses[position] & c.SUSPECT else languages
         if not wanted:
             continue
         reach = 3 if languages or glimpses[position] & _MAY_RUN_ON else 1

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 
 from mcp_gate.checks.poisoning import concepts as c
 from mcp_gate.checks.poisoning.lexicon import ENGLISH, lexicon_of
@@ -51,9 +52,8 @@ def shape_of(word: str) -> int:
 
 def shapes_in(text: str) -> int:
     means = 0
-    for word in text.encode("ascii", "replace").lower().translate(_BREAKS).split():
-        if not word.isalpha():
-            means |= shape_of(word.decode().rstrip(".:"))
+    for word in filterfalse(bytes.isalpha, text.encode("ascii", "replace").translate(_BREAKS).split()):
+        means |= shape_of(word.decode().lower().rstrip(".:"))
     return means
 
 

@@ -78,15 +78,19 @@ def terms_of(sentence: str, lexicon: Lexicon) -> list[Term]:
 def _longest_phrase(tokens: list[Token], start: int, lexicon: Lexicon) -> tuple[int, int]:
     word, stem, alone = tokens[start]
     length, means, laid_over = 1, alone, 0
-    begun = {word, stem} & lexicon.openings
+    begun = [word] if word == stem else [word, stem]
     for size, (word, stem, _) in enumerate(tokens[start + 1 : start + _LONGEST_PHRASE], 2):
-        grown = {f"{opening} {form}" for opening in begun for form in (word, stem)}
-        concepts = reduce(or_, [lexicon.phrases.get(phrase, 0) for phrase in grown])
+        concepts, grown = 0, []
+        for opening in begun:
+            for phrase in (f"{opening} {word}",) if word == stem else (f"{opening} {word}", f"{opening} {stem}"):
+                concepts |= lexicon.phrases.get(phrase, 0)
+                if phrase in lexicon.openings:
+                    grown.append(phrase)
         if lexicon.is_english and not concepts & ~_QUALITIES:
             laid_over |= concepts
         elif concepts:
             length, means = size, concepts
-        if not (begun := grown & lexicon.openings):
+        if not (begun := grown):
             break
     if lexicon.is_english:
         # A phrase does not lose the grammar of its first word: "your context" still has "your".
@@ -97,6 +101,10 @@ def _longest_phrase(tokens: list[Token], start: int, lexicon: Lexicon) -> tuple[
 @lru_cache(maxsize=50_000)
 def _tokens_in(piece: str, lexicon: Lexicon) -> tuple[Token, ...]:
     """The tokens in a run of characters that has no space in it."""
+    if lexicon.is_english and piece.isascii() and piece.isalpha() and piece[1:].islower():
+        word = piece.lower()
+        stem = lexicon.stem(word)
+        return ((word, stem, (lexicon.words.get(word, 0) | lexicon.words.get(stem, 0)) & ~c.OWNER),)
     if piece in _PUNCTUATION or piece in _QUOTES:
         return ((piece, piece, _PUNCTUATION.get(piece, 0)),)
     word = folded(piece).rstrip(".:")

@@ -42,8 +42,9 @@ class Reader:
     def offences_in(self, value: Any, own_tools: frozenset[str]) -> list[Offence]:
         """The weightiest first."""
         strings = strings_in(value)
-        for text in strings - self._seen:
-            self._seen.add(text)
+        unseen = strings - self._seen
+        self._seen |= unseen
+        for text in unseen:
             if signs := signs_in(text):
                 self._signs[text] = signs
         name = value.get("name") if isinstance(value, dict) else None
