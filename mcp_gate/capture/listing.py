@@ -49,8 +49,10 @@ def read_views(link: Link) -> list[View]:
 
 
 def _read_eras(link: Link, allowance: Allowance) -> list[View]:
+    # Not from the session's own hello, which may have gone to a process that was already running.
+    began = time.monotonic()
     first = open_first(link, allowance)
-    startup = time.monotonic() - first.hello.started
+    startup = time.monotonic() - began
     views = [_read_view(link, first, allowance)]
     if first.client.era is Era.MODERN:
         if link.overlapped:

@@ -2,12 +2,13 @@
 
 import json
 from importlib.resources import files
+from pathlib import Path
 
 import jsonschema_rs
 import pytest
 
 from tests.capture.stubs import TOOL, saved, stub
-from tests.live.running import serving
+from tests.live.running import SERVER, serving
 
 SCHEMA = json.loads((files("mcp_gate") / "schemas" / "capture.schema.json").read_text())
 
@@ -76,7 +77,7 @@ READABLE_DEFECTS = {
 
 @pytest.mark.parametrize("defect", READABLE_DEFECTS)
 def test_a_defect_that_still_lets_us_read_does_not_fail_the_capture(gate, defect):
-    done = gate.run("capture", "--timeout", "3", "--", *stub(gate, **READABLE_DEFECTS[defect]))
+    done = gate.run("capture", "--timeout", "8", "--", *stub(gate, **READABLE_DEFECTS[defect]))
     assert done.code == 0, done.err
     assert saved(gate)["tools"] == [TOOL]
 
@@ -106,4 +107,16 @@ def test_a_server_that_cannot_run_twice_at_once_is_still_read(gate):
             continue
     """
     assert gate.run("capture", "--", *stub(gate, start=start, each=each)).code == 0
+    assert list(saved(gate)["eras"]) == ["modern", "legacy"]
+
+
+def test_a_slow_start_does_not_cost_the_second_era(gate, monkeypatch):
+    """Discovery is answered late, and again at once by the spare process. The third needs its time to start, too."""
+    monkeypatch.setattr("mcp_gate.capture.opening._BEFORE_INITIALIZE", 0.2)
+    monkeypatch.setattr("mcp_gate.capture.opening._OTHER_ERA_SILENCE", 0.2)
+    *python, script = SERVER
+    folder = str(Path(script).parent)
+    start = f"import runpy, sys, time; time.sleep(1); sys.path[0] = {folder!r}"
+    gate.write("slow.py", f"{start}; runpy.run_path({script!r}, None, '__main__')")
+    assert gate.run("capture", "--name", "stub", "--", *python, "slow.py", "stdio", "dual").code == 0
     assert list(saved(gate)["eras"]) == ["modern", "legacy"]
