@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from mcp_gate.capture.failures import OFFERS_NOTHING, CaptureFailed
+from mcp_gate.capture.failures import CaptureFailed
 from mcp_gate.capture.link import DEFAULT_TIMEOUT, Link
 from mcp_gate.capture.listing import read_views, variant_of
 from mcp_gate.capture.targets import Target
@@ -15,7 +15,7 @@ from mcp_gate.model.errors import CannotProceed, Unreadable
 from mcp_gate.model.limits import MAX_FILE_BYTES, MIB
 from mcp_gate.model.settings import ServerSettings
 from mcp_gate.protocol.headers import is_header_name
-from mcp_gate.protocol.versions import LISTS, Transport
+from mcp_gate.protocol.versions import Transport
 from mcp_gate.workspace.processes import minimal_environment
 
 
@@ -63,7 +63,15 @@ class Recorder(NamedTuple):
         if not server.command:
             server = _checked_for_http(server)
         if target.is_card:
-            return _read_card(server, transcriber)
+            from mcp_gate.capture.card import ListedOnlyLive, read_card
+
+            try:
+                members = read_card(server.url or "", server.headers, server.timeout or DEFAULT_TIMEOUT)
+                return {key: transcriber.redactor.value(value) for key, value in members.items()}
+            except ListedOnlyLive as card:
+                if card.endpoint is None:
+                    raise
+                server = server._replace(url=card.endpoint)
         environment = {**environment, **server.env}
         if server.dependencies:
             from mcp_gate.packages.server_dependencies import provide
@@ -99,15 +107,6 @@ def _checked_for_http(server: ServerSettings) -> ServerSettings:
         if not (value.isascii() and value.isprintable()):
             raise CaptureFailed(f"The header `{name}` holds a character that HTTP does not allow. Correct it.")
     return server._replace(url=url, headers=headers)
-
-
-def _read_card(server: ServerSettings, transcriber: Transcriber) -> dict[str, Any]:
-    from mcp_gate.capture.card import read_card
-
-    members = read_card(server.url or "", server.headers, server.timeout or DEFAULT_TIMEOUT)
-    if not any(map(members.get, LISTS)):
-        raise CaptureFailed(OFFERS_NOTHING)
-    return {key: transcriber.redactor.value(value) for key, value in members.items()}
 
 
 def _readable(recording: Recording) -> Recording:
