@@ -50,6 +50,10 @@ def subschemas(schema: Any, path: DocPath = ()) -> Iterator[tuple[DocPath, dict[
         pending += reversed([((*path, *steps), child) for steps, child in children(schema)])
 
 
+def is_on_network(reference: str) -> bool:
+    return re.match(r"(?i)\s*(?:(?:https?|ftps?|wss?):|//)", reference) is not None
+
+
 def resolve(root: Any, reference: str) -> Any:
     """What a reference within the same schema points to; None if there is no such place."""
     from urllib.parse import unquote

@@ -69,7 +69,7 @@ def test_legal_names(gate):
         ({"minimum": 0, "exclusiveMinimum": True}, "medium", "exclusiveMinimum"),
         ({"items": [{"type": "string"}]}, "medium", "items"),
         ({"$ref": "#/$defs/Gone"}, "medium", "$ref"),
-        ({"$ref": "https://schemas.invalid/n.json"}, "medium", "$ref"),
+        ({"$ref": "other.json"}, "medium", "$ref"),
         ({"pattern": "(a"}, "medium", "pattern"),
         ({"pattern": "[a"}, "medium", "pattern"),
         ({"pattern": "*.txt"}, "medium", "pattern"),
@@ -193,3 +193,8 @@ def test_a_malformed_tool_does_not_stop_the_others(gate):
 def test_real_servers_have_no_findings(gate, shared):
     files = [file for file in (shared / "corpus" / "tools").glob("*.json") if file.stem != "labels"]
     assert gate.check(*files, "--select", "CONF-121,CONF-122,CONF-123,CONF-124").findings() == []
+
+
+def test_a_reference_to_the_network_is_one_finding(gate):
+    gate.write("notes.json", [taking({"$ref": "https://schemas.invalid/n.json"})])
+    assert [finding["rule"] for finding in gate.check("notes.json", "--select", "CONF,SEC").findings()] == ["SEC-001"]

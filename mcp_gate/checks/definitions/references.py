@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from mcp_gate.checks.definitions.keywords import Schema
-from mcp_gate.protocol.schemas import resolve, subschemas
+from mcp_gate.protocol.schemas import is_on_network, resolve, subschemas
 
 
 class References:
@@ -19,6 +19,9 @@ class References:
             return None
         # A schema with an `$id` of its own starts a new base, against which we do not resolve.
         if "//json-schema.org/" in base or self._has_inner_bases or (base and base == self._root.get("$id")):
+            return None
+        # An address on the network is SEC-001's finding.
+        if is_on_network(base):
             return None
         where = "outside the schema, where clients must not follow it" if base else "to no schema"
         return f"which leads {where}"

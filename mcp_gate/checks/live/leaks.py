@@ -13,6 +13,7 @@ from mcp_gate.model.rules import Problem, Verdicts, mcp_spec, rule
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.subjects import Item
 from mcp_gate.protocol.answers import Answer, member
+from mcp_gate.protocol.schemas import is_on_network
 
 _SANITISE = mcp_spec("server/tools#security-considerations")
 # This kind of marker hides a value of the user's that nothing shows to be a secret.
@@ -54,10 +55,9 @@ def network_ref(live: Live) -> Verdicts:
     for tool, at, _, schema in schemas:
         for keyword in ("$ref", "$dynamicRef"):
             address = str(schema.get(keyword)).partition("#")[0]
-            is_remote = re.match(r"(?i)\s*(?:(?:https?|ftps?|wss?):|//)", address)
             # Validators carry the meta-schemas with them.
             if (
-                is_remote
+                is_on_network(address)
                 and (tool.at.path, address) not in bundled
                 and not re.match(r"https?://json-schema\.org/", address)
             ):
