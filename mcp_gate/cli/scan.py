@@ -21,7 +21,7 @@ def options_from(args: Namespace) -> ScanOptions:
 
 def run(args: Namespace) -> int:
     with progress_display() as progress:
-        captured, report = scan(options_from(args), progress)
+        captured, report, _ = scan(options_from(args), progress)
     # The report itself says why a capture failed, but it may be going to a file or a program.
     if args.output not in (None, "-") or args.format != "text":
         for line in captured.lines:

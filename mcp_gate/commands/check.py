@@ -36,7 +36,7 @@ def report_and_write(judgement: Judgement, options: CheckOptions) -> Report:
     report = judgement.report(today=options.today, allow_empty=options.allow_empty)
     if options.write_baseline or options.write_lock or options.prune_baseline:
         report = _write_records(judgement, report, options)
-    if any(finding.rule.family == "DRIFT" and not finding.accepted for finding in report.findings):
+    if report.has_drift_to_approve:
         report = _noting(report, f"To approve these changes, run `{_approval_command(options)}` and commit the lock.")
     return report._replace(folder=folder_in_repository(options.root), category=options.category)
 

@@ -8,7 +8,7 @@ from mcp_gate.formats.globs import Exclusions
 from mcp_gate.formats.recordings import STDIN
 from mcp_gate.formats.stored import CAPTURE, INSTALLS
 from mcp_gate.gate.intake import Intake
-from mcp_gate.gate.kinds import kind_by_name, known_names
+from mcp_gate.gate.kinds import KNOWN_NAMES, kind_by_name
 from mcp_gate.model.documents import place_in
 from mcp_gate.model.errors import Unreadable, UsageError
 from mcp_gate.model.evidence import FileKind, InputFile, Server
@@ -63,20 +63,18 @@ class _Gatherer:
             self.intake.add(InputFile(file, data, named), kind)
 
     def add_folder(self, folder: str, *, with_captures: bool) -> None:
-        names = known_names()
-
         def is_recording(file: str) -> bool:
-            if not file.lower().endswith(".json") or names.matches(file):
+            if not file.lower().endswith(".json") or KNOWN_NAMES.matches(file):
                 return False
             return f"/{CAPTURES_FOLDER}/" in f"/{file}" or (
                 (posixpath.dirname(file) or ".") == folder and _is_ours(file)
             )
 
         def wanted(file: str) -> bool:
-            return names.matches(file) or (with_captures and is_recording(file))
+            return KNOWN_NAMES.matches(file) or (with_captures and is_recording(file))
 
-        for file in self._search(folder, (*names.endings, ".json"), wanted, self._excluded):
-            self.add_file(file, None if names.matches(file) else FileKind.RECORDING)
+        for file in self._search(folder, (*KNOWN_NAMES.endings, ".json"), wanted, self._excluded):
+            self.add_file(file, None if KNOWN_NAMES.matches(file) else FileKind.RECORDING)
 
     def add_captures_folder(self, folder: str, allow_empty: bool) -> None:
         exists = os.path.isdir(folder)

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from mcp_gate.commands.capture import CaptureOptions, CaptureResult, Progress, capture
-from mcp_gate.commands.check import CheckOptions, check
+from mcp_gate.commands.check import CheckOptions, examine, report_and_write
 from mcp_gate.commands.load_policy import load_policy
+from mcp_gate.model.evidence import Evidence
 from mcp_gate.model.report import Report
 
 
@@ -20,6 +21,7 @@ class ScanResult(NamedTuple):
 
     captured: CaptureResult
     report: Report
+    evidence: Evidence
 
 
 def scan(options: ScanOptions, progress: Progress | None = None) -> ScanResult:
@@ -32,4 +34,5 @@ def scan(options: ScanOptions, progress: Progress | None = None) -> ScanResult:
         judged = judged._replace(paths=(*judged.paths, *files), captures=None)
     elif judged.paths and captured.entries:
         judged = judged._replace(captures=captured.folder)
-    return ScanResult(captured, check(judged))
+    judgement = examine(judged)
+    return ScanResult(captured, report_and_write(judgement, judged), judgement.run.evidence)

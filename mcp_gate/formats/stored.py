@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from mcp_gate.model.documents import Document, Place
 from mcp_gate.model.errors import Unreadable
-from mcp_gate.model.text import visible
+from mcp_gate.model.text import is_visible
 
 
 def refusal(at: Place, reason: str) -> Unreadable:
@@ -53,7 +53,7 @@ LOCK = StoredFormat("lock", 1)
 def dump(value: Any) -> str:
     """Indented JSON in the value's own order. What a reviewer could not see in a diff is written as an escape."""
 
-    def reviewable(character: re.Match[str]) -> str:
-        return character[0] if visible(character[0]) == character[0] else json.dumps(character[0])[1:-1]
+    def reviewable(run: re.Match[str]) -> str:
+        return run[0] if is_visible(run[0]) else json.dumps(run[0])[1:-1]
 
-    return re.sub(r"[^\n -~]", reviewable, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False)) + "\n"
+    return re.sub(r"[^\n -~]+", reviewable, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False)) + "\n"

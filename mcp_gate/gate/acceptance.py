@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from mcp_gate.gate.catalogue import GATE_FAMILY
 from mcp_gate.gate.engine import Run
 from mcp_gate.gate.findings import safe_subject
 from mcp_gate.model.families import Note
 from mcp_gate.model.report import Accepted, AcceptedBy, BaselineEntry, Finding
-from mcp_gate.model.rules import Status
+from mcp_gate.model.rules import GATE_FAMILY, Status
 from mcp_gate.model.settings import Acceptance
 from mcp_gate.model.subjects import SubjectKind
 from mcp_gate.model.text import counted

@@ -1,6 +1,6 @@
 """Every family of rules. A family is imported only when there is something for it to judge."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from typing import Protocol, cast
@@ -9,13 +9,10 @@ from mcp_gate.gate import own_rules
 from mcp_gate.model.errors import UsageError, suggestion
 from mcp_gate.model.evidence import Evidence, FileKind
 from mcp_gate.model.families import Reading, rules_in
-from mcp_gate.model.rules import Rule
+from mcp_gate.model.rules import GATE_FAMILY, Rule
 from mcp_gate.model.text import shorten
 
-GATE_FAMILY = "GATE"
-
-# Workflows come before client configs, since a workflow may also list servers.
-FILE_READERS = {FileKind.DESCRIPTION: "description", FileKind.WORKFLOW: "scripts", FileKind.CLIENT_CONFIG: "launch"}
+_FILE_READERS = ("description", "launch", "scripts")
 
 
 class Family(Protocol):
@@ -37,25 +34,20 @@ _HAS_WORK: dict[str, Callable[[Evidence], object]] = {
 }
 
 
-def _families(names: Iterable[str]) -> Iterator[Family]:
-    for name in names:
-        try:
-            yield cast(Family, import_module(f"mcp_gate.checks.{name}.family"))
-        except ModuleNotFoundError as absent:
-            if absent.name not in (f"mcp_gate.checks.{name}", f"mcp_gate.checks.{name}.family"):
-                raise
+def _family(name: str) -> Family:
+    return cast(Family, import_module(f"mcp_gate.checks.{name}.family"))
 
 
 def families_for(evidence: Evidence) -> Iterator[tuple[Family, bool]]:
     """Each family that has work, and whether it has files of its own to read."""
     for name, has_work in _HAS_WORK.items():
-        for family in _families([name] if has_work(evidence) else []):
-            yield family, name in FILE_READERS.values()
+        if has_work(evidence):
+            yield _family(name), name in _FILE_READERS
 
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    rules = [*rules_in(own_rules), *(rule for family in _families(_HAS_WORK) for rule in family.RULES)]
+    rules = [*rules_in(own_rules), *(rule for name in _HAS_WORK for rule in _family(name).RULES)]
     return {rule.id: rule for rule in sorted(rules, key=lambda rule: rule.id)}
 
 

@@ -4,12 +4,11 @@ from functools import lru_cache
 
 from mcp_gate.credentials.shapes import scrub
 from mcp_gate.gate.anchors import Anchors
-from mcp_gate.gate.catalogue import GATE_FAMILY
 from mcp_gate.gate.engine import Raised, Run
 from mcp_gate.model.digests import digest
 from mcp_gate.model.documents import Place
 from mcp_gate.model.report import Accepted, AcceptedBy, Finding, Location
-from mcp_gate.model.rules import Change
+from mcp_gate.model.rules import GATE_FAMILY, Change
 from mcp_gate.model.settings import Settings
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.subjects import Subject, SubjectKind

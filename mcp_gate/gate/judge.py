@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from mcp_gate.gate import own_rules
 from mcp_gate.gate.acceptance import Absences, Acceptances, entry_for
-from mcp_gate.gate.catalogue import GATE_FAMILY
 from mcp_gate.gate.engine import Run
 from mcp_gate.gate.findings import findings_of
 from mcp_gate.gate.intake import Intake
@@ -14,6 +13,7 @@ from mcp_gate.gate.roll_call import roll_call
 from mcp_gate.gate.verdict import report_of
 from mcp_gate.model.evidence import Evidence, Server, Tree
 from mcp_gate.model.report import Accepted, AcceptedBy, BaselineEntry, Finding, Report
+from mcp_gate.model.rules import DRIFT_FAMILY, GATE_FAMILY
 from mcp_gate.model.subjects import file_subject
 
 Entries = Mapping[str, BaselineEntry]
@@ -61,7 +61,7 @@ class Judgement(NamedTuple):
         return self._replace(findings=marked)
 
     def with_drift_approved(self) -> "Judgement":
-        return self.accepting(lambda finding: finding.rule.family == "DRIFT", AcceptedBy.LOCK)
+        return self.accepting(lambda finding: finding.rule.family == DRIFT_FAMILY, AcceptedBy.LOCK)
 
     def gating_only_on_inputs(self) -> "Judgement":
         """A run that writes a baseline or a lock has done its job, unless its own inputs are at fault."""

@@ -1,46 +1,34 @@
 """Telling what kind of file an input is: by its name where that is known, and otherwise by its content."""
 
 import posixpath
-from functools import cache
-from importlib import import_module
 from typing import Any
 
+from mcp_gate.checks.description import files as descriptions
+from mcp_gate.checks.launch import files as client_configs
+from mcp_gate.checks.scripts import files as workflows
 from mcp_gate.formats.globs import KnownNames
 from mcp_gate.formats.json_reader import read_json
 from mcp_gate.formats.text import decode
-from mcp_gate.gate.catalogue import FILE_READERS
 from mcp_gate.model.documents import Document
 from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.evidence import FileKind, InputFile
 
-
-@cache
-def _readers() -> dict[FileKind, Any]:
-    found = {}
-    for kind, family in FILE_READERS.items():
-        try:
-            found[kind] = import_module(f"mcp_gate.checks.{family}.files")
-        except ModuleNotFoundError:
-            continue
-    return found
-
-
-@cache
-def _names_of(kind: FileKind) -> KnownNames:
-    return KnownNames(_readers()[kind].GLOBS)
-
-
-@cache
-def known_names() -> KnownNames:
-    return KnownNames(glob for reader in _readers().values() for glob in reader.GLOBS)
+# Workflows come before client configs, since a workflow may also list servers.
+_KINDS: dict[FileKind, Any] = {
+    FileKind.DESCRIPTION: descriptions,
+    FileKind.WORKFLOW: workflows,
+    FileKind.CLIENT_CONFIG: client_configs,
+}
+_NAMES = {kind: KnownNames(files.GLOBS) for kind, files in _KINDS.items()}
+KNOWN_NAMES = KnownNames(glob for files in _KINDS.values() for glob in files.GLOBS)
 
 
 def kind_by_name(file: str) -> FileKind | None:
-    return next((kind for kind in _readers() if _names_of(kind).matches(file)), None)
+    return next((kind for kind, names in _NAMES.items() if names.matches(file)), None)
 
 
 def kind_by_content(file: str, value: Any) -> FileKind | None:
-    return next((kind for kind, reader in _readers().items() if reader.recognises(file, value)), None)
+    return next((kind for kind, files in _KINDS.items() if files.recognises(file, value)), None)
 
 
 def parse_any(source: InputFile) -> Document:

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 
 from mcp_gate import __version__
 from mcp_gate.gate import own_rules
-from mcp_gate.gate.catalogue import GATE_FAMILY
 from mcp_gate.gate.engine import Run
 from mcp_gate.gate.findings import safe_message, safe_name, safe_subject
 from mcp_gate.model.errors import Exit
 from mcp_gate.model.families import Note, Unchecked
 from mcp_gate.model.report import REPORT_VERSION, Finding, Report, RunStatus, SubjectResult, Tally, Versions
-from mcp_gate.model.rules import Status
+from mcp_gate.model.rules import GATE_FAMILY, Status
 from mcp_gate.model.severity import DEFAULT_THRESHOLD, NEVER, SEVERITIES
 from mcp_gate.model.standards import crosswalk_version
 from mcp_gate.model.subjects import SubjectKind

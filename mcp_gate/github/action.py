@@ -122,7 +122,7 @@ class Step:
             self.outputs["captures"] = self.job.for_later_steps(options.captures)
         judgement = examine(options)
         self._report = report_and_write(judgement, options)
-        if _has_unapproved_drift(self._report):
+        if self._report.has_drift_to_approve:
             self._propose_lock(judgement.run.evidence, options)
 
     def _capture(self, args: Namespace) -> None:
@@ -146,13 +146,10 @@ class Step:
         from mcp_gate.commands.scan import scan
 
         options = options_from(args)._replace(check=self._prepare_check(args))
-        captured, self._report = scan(options)
+        captured, self._report, evidence = scan(options)
         self._tell_of(captured)
-        if _has_unapproved_drift(self._report):
-            judged = options.check
-            if options.capture.targets_given or options.capture.name or judged.paths:
-                judged = judged._replace(paths=(*judged.paths, *(one.file for one in captured.servers)), captures=None)
-            self._propose_lock(examine(judged).run.evidence, judged)
+        if self._report.has_drift_to_approve:
+            self._propose_lock(evidence, options.check)
 
     def _prepare_check(self, args: Namespace) -> CheckOptions:
         if args.output not in (None, "-"):
@@ -188,8 +185,3 @@ class Step:
     def _warn(self, message: str) -> None:
         runner.annotate("warning", message)
         self._notes.append(message)
-
-
-def _has_unapproved_drift(report: Report) -> bool:
-    drifted = any(finding.rule.family == "DRIFT" and not finding.accepted for finding in report.findings)
-    return drifted and report.status is not RunStatus.INCOMPLETE

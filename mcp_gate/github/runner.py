@@ -6,11 +6,8 @@ from collections.abc import Mapping
 from mcp_gate.cli.output import write_out
 from mcp_gate.credentials.shapes import scrub
 from mcp_gate.model.errors import CannotProceed
-from mcp_gate.model.text import shorten
-from mcp_gate.reports.escaping import log_safe
+from mcp_gate.reports.annotations import workflow_command
 from mcp_gate.workspace.files import cause_of
-
-_LONGEST_ANNOTATION = 2000
 
 
 def log(text: str) -> None:
@@ -20,8 +17,7 @@ def log(text: str) -> None:
 
 
 def annotate(level: str, message: str) -> None:
-    text = shorten(log_safe(scrub(message)), _LONGEST_ANNOTATION).replace("%", "%25").replace("\n", "%0A")
-    write_out(f"::{level} title=mcp-gate::{text}\n")
+    write_out(workflow_command(level, {"title": "mcp-gate"}, scrub(message).split("\n")) + "\n")
 
 
 def add_summary(markdown: str) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mcp_gate.model.documents import Document, Span
 from mcp_gate.model.errors import Exit
 from mcp_gate.model.families import Grade, Note, Unchecked
-from mcp_gate.model.rules import Change, Rule, Status
+from mcp_gate.model.rules import DRIFT_FAMILY, Change, Rule, Status
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.subjects import ItemKind, Subject
 
@@ -122,3 +122,9 @@ class Report(NamedTuple):
     folder: str = "."
     # The SARIF category.
     category: str | None = None
+
+    @property
+    def has_drift_to_approve(self) -> bool:
+        """An incomplete run has none, since it cannot write a lock."""
+        drifted = any(finding.rule.family == DRIFT_FAMILY and not finding.accepted for finding in self.findings)
+        return drifted and self.status != RunStatus.INCOMPLETE

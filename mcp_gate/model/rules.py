@@ -8,6 +8,10 @@ from mcp_gate.model.documents import Place
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.subjects import Item
 
+# The two families whose findings are accepted in ways of their own.
+GATE_FAMILY = "GATE"
+DRIFT_FAMILY = "DRIFT"
+
 
 class Status(StrEnum):
     PASSED = "passed"

@@ -13,17 +13,17 @@ def _blank_glyph() -> re.Pattern[str]:
     return re.compile(f"[{_BLANK_GLYPHS}]")
 
 
+def is_visible(text: str) -> bool:
+    return text.isprintable() and (text.isascii() or not _blank_glyph().search(text))
+
+
 def _shown(character: str) -> str:
-    if character.isprintable() and not _blank_glyph().match(character):
-        return character
-    return _SHORT_ESCAPES.get(character) or f"\\u{{{ord(character):04X}}}"
+    return character if is_visible(character) else _SHORT_ESCAPES.get(character, f"\\u{{{ord(character):04X}}}")
 
 
 def visible(text: str) -> str:
     """One line in which every control, invisible or unpaired character is spelled out."""
-    if text.isprintable() and (text.isascii() or not _blank_glyph().search(text)):
-        return text
-    return "".join(map(_shown, text))
+    return text if is_visible(text) else "".join(map(_shown, text))
 
 
 def shorten(text: str, limit: int) -> str:

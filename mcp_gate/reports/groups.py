@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mcp_gate.model.families import Unchecked
 from mcp_gate.model.report import AcceptedBy, Finding, Report, SubjectResult
-from mcp_gate.model.rules import Status
+from mcp_gate.model.rules import GATE_FAMILY, Status
 from mcp_gate.model.subjects import SubjectKind
 from mcp_gate.model.text import counted, listed, sentence
 from mcp_gate.reports import wording
@@ -95,7 +95,7 @@ def skipped(report: Report) -> list[Skipped]:
     """What was not run comes first, and what does not apply last."""
     by_reason: dict[tuple[Status, str], dict[str, list[Unchecked]]] = {}
     # What made the run incomplete is a finding already.
-    told = {finding.message for finding in report.findings if finding.rule.family == "GATE"}
+    told = {finding.message for finding in report.findings if finding.rule.family == GATE_FAMILY}
     for entry in report.unchecked:
         if entry.rule != "*" or sentence(entry.reason) not in told:
             by_reason.setdefault((entry.status, entry.reason), {}).setdefault(entry.subject.id, []).append(entry)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from mcp_gate.model.rules import Rule
+from mcp_gate.model.rules import GATE_FAMILY, Rule
 from mcp_gate.model.standards import standards_of
 from mcp_gate.reports.markdown_text import fenced, line, literal, prose
 
@@ -35,7 +35,7 @@ def family_title(family: str) -> str:
 def standing(rule: Rule) -> str:
     if rule.advisory:
         return f"Severity {rule.severity.label}. An advisory: it never gates."
-    if rule.family == "GATE":
+    if rule.family == GATE_FAMILY:
         return f"Severity {rule.severity.label}. It cannot be ignored or accepted, and gates unless `fail-on: never`."
     return f"Default severity {rule.severity.label}."
 

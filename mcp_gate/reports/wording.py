@@ -15,6 +15,7 @@ from mcp_gate.model.report import (
     SubjectResult,
     Tally,
 )
+from mcp_gate.model.rules import GATE_FAMILY
 from mcp_gate.model.subjects import SubjectKind
 from mcp_gate.model.text import counted, shorten
 from mcp_gate.reports.counts import count
@@ -58,7 +59,7 @@ def headline(report: Report) -> Headline:
 def _empty_headline(report: Report) -> Headline:
     text = f"Nothing to check: {_NO_TOOLS}, and no other input was found."
     hint = "" if report.exit_code is Exit.PASSED else " To pass with nothing to check, add `--allow-empty`."
-    return Headline(text, _CAPTURE + hint)
+    return Headline(text, f"{_CAPTURE} In a server's own repository, `mcp-gate init` finds the command.{hint}")
 
 
 def _how_to_get_tools(report: Report) -> str:
@@ -119,7 +120,7 @@ def sentences(text: str) -> str:
 
 def message_lines(finding: Finding) -> list[str]:
     """Only the gate's own messages have lines, such as a server's last words. In any other, a line feed is shown."""
-    if finding.rule.family == "GATE":
+    if finding.rule.family == GATE_FAMILY:
         return shorten(finding.message, 2 * MAX_SENTENCES).split("\n")
     return [sentences(finding.message)]
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.github.runner import Runner
 from tests.support.programs import require
-from tests.system.install.tools import ROOT, snapshot, succeed
+from tests.support.project import ROOT, snapshot, succeed
 
 HERE = Path(__file__).parent
 

@@ -11,8 +11,8 @@ import pytest
 
 from tests.github.runner import NOTES_SERVER, Runner, variables_for
 from tests.support.programs import require
+from tests.support.project import ROOT, succeed
 from tests.support.samples import capture, honest_tool, lying_tool
-from tests.system.install.tools import ROOT, succeed
 
 # Making the base and building on it can be slow with a cold cache.
 pytestmark = pytest.mark.timeout(1200)

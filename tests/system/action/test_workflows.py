@@ -8,7 +8,7 @@ import pytest
 from tests.init.repositories import GO, NODE, PNPM_WORKSPACE, PYTHON, write_all
 from tests.support.command import Gate
 from tests.support.programs import require
-from tests.system.install.tools import ROOT, from_pypi, snapshot, succeed
+from tests.support.project import ROOT, from_pypi, snapshot, succeed
 
 OUR_ACTION = r"OWNER/mcp-gate(/host)?@\S+"
 SHARED_WORKFLOW = r"ORGANISATION/workflows(/\S+)@\S+"

@@ -8,8 +8,8 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.support.programs import require
+from tests.support.project import ROOT, from_pypi, snapshot, succeed
 from tests.support.samples import capture, honest_tool, lying_tool
-from tests.system.install.tools import ROOT, from_pypi, snapshot, succeed
 from tests.system.install.workspace import fill
 
 LARGEST_INSTALL = 60_000_000

@@ -10,7 +10,7 @@ from mcp_gate.reports.render import FORMATS
 from tests.github.runner import ROOT, Runner
 from tests.support.command import Gate
 from tests.support.programs import require
-from tests.system.install.tools import succeed
+from tests.support.project import succeed
 from tests.system.install.workspace import fill
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.support.command import Gate
 from tests.support.programs import require
 
-ROOT = Path(__file__).resolve().parents[3]
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def succeed(*command, **options):
