@@ -23,7 +23,8 @@ class KnownNames:
     """Matches a file at any depth, in any case."""
 
     def __init__(self, globs: Iterable[str]) -> None:
-        pieces = {glob: re.split(r"\*\*/|[*?]", glob) for glob in map(str.lower, globs)}
+        self.globs = tuple(globs)
+        pieces = {glob: re.split(r"\*\*/|[*?]", glob) for glob in map(str.lower, self.globs)}
         self.endings = tuple({fixed[-1].rpartition("/")[2]: None for fixed in pieces.values()})
         self._plain = tuple(f"/{glob}" for glob, fixed in pieces.items() if len(fixed) == 1)
         # A pattern is compiled only for a path that holds its longest fixed piece, which few do.
