@@ -111,5 +111,5 @@ def _summary(outcomes: list[Outcome]) -> str:
 
 def _problem(tools: list[ScriptTool], outcome: Outcome) -> str:
     names = listed([f"`{visible(shorten(scrub(tool.item.name), 60))}`" for tool in tools], 3)
-    said = f" {outcome.install.manager} said: {outcome.said}" if outcome.said else ""
+    said = f" The installer said: {outcome.said}" if outcome.said else ""
     return sentence(f"The dependencies of {names} could not be proven: {outcome.install.failure}") + said

@@ -1,5 +1,7 @@
 """Installing a dependency list: from the cache if it is there, and with retries where they can help."""
 
+import os
+import shutil
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -30,7 +32,10 @@ class Outcome(NamedTuple):
 
 def installer_for(manager: Manager, environment: Mapping[str, str], *, allow_scripts: bool) -> Installer:
     """Raises Failed if the manager is absent."""
-    kind: type[Installer] = getattr(import_module(f"mcp_gate.packages.installers.{manager}"), manager.capitalize())
+    name, path = str(manager), environment.get("PATH", os.defpath)
+    if manager == Manager.APT and not shutil.which("apt-get", path=path) and shutil.which("dnf", path=path):
+        name = "dnf"
+    kind: type[Installer] = getattr(import_module(f"mcp_gate.packages.installers.{name}"), name.capitalize())
     return kind(environment, allow_scripts=allow_scripts)
 
 

@@ -45,5 +45,5 @@ def _obstacle(outcome: Outcome) -> CannotProceed:
         lacks = "no package" if kind == Refusal.NO_PACKAGE else "no such version of"
         missing = f"the registry has {lacks} `{package}`" if package else "the registry lacks something that they need"
         reason = "the versions that they need conflict" if kind == Refusal.CONFLICT else missing
-    said = f" {manager} said: {outcome.said}" if outcome.said else ""
+    said = f" The installer said: {outcome.said}" if outcome.said else ""
     return CannotProceed(sentence(f"Its {manager} dependencies could not be installed: {reason}") + said)

@@ -1,7 +1,6 @@
 """System packages. They are only simulated, against package lists of our own, so the host stays as it is."""
 
 import atexit
-import platform
 import re
 import shutil
 import tempfile
@@ -10,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mcp_gate.formats.installs import Package, Refusal
-from mcp_gate.packages.installers.base import DENIED, Failed, Installer, Rejected
+from mcp_gate.packages.installers.base import DENIED, Failed, Installer, Rejected, system_name
 from mcp_gate.sources.requirements import Manager
 from mcp_gate.workspace.processes import Finished
 
@@ -40,11 +39,11 @@ class Apt(Installer):
     def locate(self) -> Sequence[str]:
         if not (found := self.which("apt-get")):
             raise Failed(
-                "`apt-get` is not installed here, and system packages are simulated with nothing else. Capture on "
-                "Debian or Ubuntu; in a workflow, use the container action, or the host action on an Ubuntu runner"
+                "neither `apt-get` nor `dnf` is installed here to simulate system packages. Capture on Linux; in a "
+                "workflow, use the container action, or the host action on an Ubuntu runner"
             )
         self._program = found
-        self.platform = _system()
+        self.platform = system_name()
         self._state: Path | None = None
         self._updating = threading.Lock()
         self._has_lists = False
@@ -107,11 +106,3 @@ def _new_state() -> Path:
     (state / "nothing-installed").touch()
     (state / "apt.conf").write_text(_SETTINGS.format(state=state))
     return state
-
-
-def _system() -> str | None:
-    try:
-        release = platform.freedesktop_os_release()
-    except OSError:
-        return None
-    return f"{release['NAME']} {release.get('VERSION_ID', '')}".strip()

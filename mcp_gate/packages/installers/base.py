@@ -1,6 +1,7 @@
 """What every installer offers, and the ways in which one fails."""
 
 import os
+import platform
 import re
 import shutil
 from abc import ABC, abstractmethod
@@ -67,6 +68,10 @@ class Installer(ABC):
         self.environment = {**own, **minimal_environment(environment)}
         self._programs = self.locate()
 
+    @property
+    def name(self) -> str:
+        return type(self).__name__.lower()
+
     @abstractmethod
     def locate(self) -> Sequence[str]:
         """Find the programs, and give their paths."""
@@ -110,9 +115,9 @@ class Installer(ABC):
         try:
             done = run_program(command, environment, timeout=TIMEOUT_SECONDS, cwd=folder, limit=_OUTPUT_BYTES)
         except CannotProceed as obstacle:
-            raise Failed(f"{self.manager} could not be started", self.last_words(str(obstacle))) from None
+            raise Failed(f"{self.name} could not be started", self.last_words(str(obstacle))) from None
         if done.exit_code is None:
-            raise Failed(f"{self.manager} did not finish in {TIMEOUT_SECONDS} seconds", passing=True)
+            raise Failed(f"{self.name} did not finish in {TIMEOUT_SECONDS} seconds", passing=True)
         return done
 
     def unreachable(self, output: str) -> Failed:
@@ -121,7 +126,7 @@ class Installer(ABC):
         return Failed(UNREACHABLE, self.last_words(output), passing=True)
 
     def other_failure(self, output: str) -> Failed:
-        reason = NOT_WRITABLE if re.search(_LOCAL_OBSTACLE, output) else f"{self.manager} ended with an error"
+        reason = NOT_WRITABLE if re.search(_LOCAL_OBSTACLE, output) else f"{self.name} ended with an error"
         return Failed(reason, self.last_words(output))
 
     def last_words(self, output: str) -> str:
@@ -142,6 +147,14 @@ def prepended(environment: Mapping[str, str], **folders: str) -> dict[str, str]:
     """Each of these search paths with one more folder at its front."""
     before = {"PATH": os.defpath, **environment}
     return {name: os.pathsep.join(filter(None, [folder, before.get(name)])) for name, folder in folders.items()}
+
+
+def system_name() -> str | None:
+    try:
+        release = platform.freedesktop_os_release()
+    except OSError:
+        return None
+    return f"{release['NAME']} {release.get('VERSION_ID', '')}".strip()
 
 
 def _stamp(path: str) -> Any:
