@@ -91,3 +91,10 @@ def test_a_damaged_record_is_incomplete(gate, installs):
 
 def test_no_server_can_take_its_name():
     assert capture_file_name(INSTALLS_FILE.removesuffix(".json")) != INSTALLS_FILE
+
+
+def test_an_oversized_record_is_incomplete(gate, monkeypatch):
+    monkeypatch.setattr("mcp_gate.checks.scripts.family.MAX_RECORD_BYTES", 100)
+    record(gate, ["base==2"], BASE)
+    done = judge(gate, "py", "import base", ["base==2"])
+    assert (done.code, names(done)) == (3, ["could-not-look"])

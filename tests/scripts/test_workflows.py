@@ -183,3 +183,11 @@ def test_only_the_parser_that_is_needed_is_loaded(gate, content, expected):
 def test_old_mac_line_ends_do_not_pass_as_plain_markdown(gate):
     gate.write(FILE, workflow(LOOSE).replace("\n", "\r"))
     assert names(gate.check()) == ["unreadable-input"]
+
+
+def test_a_chain_of_workflows_that_all_import_the_rest_is_refused_and_still_judged(gate, monkeypatch):
+    monkeypatch.setattr("mcp_gate.checks.scripts.merging._MOST_STEPS", 300)
+    for number in range(30):
+        own = tool("run", "jq .", ["jq"], f"tool-{number}")
+        gate.write(f"{FOLDER}/{number}.md", workflow(own, imports=[f"{number - 1}.md?"]))
+    assert names(gate.check()) == ["unpinned-dependency"] * 30 + ["unreadable-input"]

@@ -4,36 +4,44 @@ from collections.abc import Iterator
 
 from mcp_gate.checks.scripts import list_rules, usage_rules, workflow_rules
 from mcp_gate.checks.scripts.files import TOOL_SECTIONS
+from mcp_gate.checks.scripts.matching import Installed
 from mcp_gate.checks.scripts.merging import definitions_in
 from mcp_gate.checks.scripts.tools import MalformedTool, ScriptTool, tools_of
 from mcp_gate.checks.scripts.usage import Usage
 from mcp_gate.checks.scripts.workflows import Workflows
 from mcp_gate.formats.fields import expected
 from mcp_gate.formats.installs import Install, read_installs
+from mcp_gate.formats.text import too_large
 from mcp_gate.model.documents import place_in
 from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.evidence import Evidence, FileKind
 from mcp_gate.model.families import Case, Gap, Reading, Unchecked, rules_in
+from mcp_gate.model.limits import MIB
 from mcp_gate.model.rules import Status
 from mcp_gate.model.subjects import Subject, SubjectKind, entry_subject, file_subject
 from mcp_gate.model.text import shorten
 
 RULES = rules_in(list_rules, usage_rules, workflow_rules)
 
+MAX_RECORD_BYTES = 16 * MIB
 _FAMILY = "DEP"
 
 
 def read(evidence: Evidence) -> Iterator[Reading]:
     workflows = Workflows(evidence.files[FileKind.WORKFLOW], evidence.tree, evidence.settings.exclude)
+    definitions = definitions_in(workflows)
     yield from _about_files(workflows)
     installs: dict[tuple[str, tuple[str, ...]], Install] = {}
     for record in evidence.installs:
         try:
+            if len(record.text) > MAX_RECORD_BYTES:
+                raise too_large(record.file, MAX_RECORD_BYTES)
             installs.update({(one.manager, one.dependencies): one for one in read_installs(record)})
         except Unreadable as fault:
             at = place_in(fault.file, fault.line, fault.column)
             yield Gap(file_subject(fault.file), at, f"Cannot read {fault.file}: {fault.reason}")
-    for definition in definitions_in(workflows):
+    installed = {key: Installed(install.packages) for key, install in installs.items()}
+    for definition in definitions:
         subject = entry_subject(SubjectKind.SCRIPT, definition.at.document.file, definition.name)
         if not definition.lists:
             yield Unchecked(_FAMILY, subject, Status.NOT_APPLICABLE, "Every workflow that imports it overrides it.")
@@ -42,8 +50,8 @@ def read(evidence: Evidence) -> Iterator[Reading]:
             if isinstance(tool, MalformedTool):
                 yield Case(subject, tool, definition.at.key)
                 continue
-            install = installs.get((tool.manager, tool.to_install))
-            yield Case(subject, Usage(tool, install), definition.at.key)
+            install = installs.get(key := (tool.manager, tool.to_install))
+            yield Case(subject, Usage(tool, install, installed.get(key, Installed())), definition.at.key)
             yield from _unproven(evidence, subject, tool, install)
 
 

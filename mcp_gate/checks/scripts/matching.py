@@ -1,8 +1,10 @@
 """Which entry of a list provides an import: the terms that the languages share, and the answers for npm and Go."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable
 from enum import Enum, auto
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from mcp_gate.formats.installs import Package
@@ -11,6 +13,8 @@ from mcp_gate.sources.imports.javascript import package_of
 
 # On these hosts a repository is the first three elements of a path.
 _GO_REPOSITORY = r"(?:github\.com|gitlab\.com|bitbucket\.org|golang\.org)/[^/]++/[^/]++"
+_DEEPEST_MODULE = 12
+_MOST_PROVIDERS = 200
 
 
 class Supply(Enum):
@@ -32,7 +36,33 @@ class Match(NamedTuple):
     known: bool = True
 
 
-Installed = Mapping[str, Package]
+class Installed(dict[str, Package]):
+    """What one install resolved to, by name. Tools with the same list share it."""
+
+    def __init__(self, packages: Iterable[Package] = ()) -> None:
+        super().__init__((package.name, package) for package in packages)
+
+    def providers(self, path: str) -> list[str]:
+        """The packages with a module that is this dotted path, holds it, or lies within it."""
+        having, within = self._by_path
+        names = [name for outer in outer_paths(path) for name in having.get(outer, ())[:_MOST_PROVIDERS]]
+        return sorted({*names, *within.get(path, ())[:_MOST_PROVIDERS]})
+
+    @cached_property
+    def _by_path(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        having: dict[str, list[str]] = {}
+        within: dict[str, list[str]] = {}
+        for package in self.values():
+            for module in package.modules:
+                having.setdefault(module, []).append(package.name)
+            for outer in {outer for module in package.modules for outer in outer_paths(module)[:-1]}:
+                within.setdefault(outer, []).append(package.name)
+        return having, within
+
+
+def outer_paths(path: str) -> list[str]:
+    """`a`, `a.b` and `a.b.c` for `a.b.c`."""
+    return list(accumulate(path.split(".", _DEEPEST_MODULE), "{}.{}".format))
 
 
 def match_npm(found: Import, listed: Collection[str], installed: Installed) -> Match:

@@ -7,9 +7,13 @@ from typing import Any, NamedTuple
 from mcp_gate.checks.scripts.files import TOOL_SECTIONS
 from mcp_gate.checks.scripts.workflows import Workflows
 from mcp_gate.model.documents import Document, Place
+from mcp_gate.model.errors import Unreadable
 
 INPUT = r"\$\{\{ *+github\.aw\.(?:import-)?inputs\.([\w.-]++) *+\}\}"
 _LONGEST_INPUT = 400
+# Workflows times imports times tools can far exceed the size of the files. A step is a microsecond or two.
+_MOST_STEPS = 2_000_000
+_STEPS_TO_JUDGE_AN_ENTRY = 50
 
 
 class Definition(NamedTuple):
@@ -26,7 +30,10 @@ class Definition(NamedTuple):
 
 
 def definitions_in(workflows: Workflows) -> list[Definition]:
-    """Tools merge whole, by name: the workflow's own wins, then that of the nearest and first import."""
+    """Tools merge whole, by name: the workflow's own wins, then that of the nearest and first import.
+
+    If that takes too much work, `workflows.unreadable` says so, and the remaining tools are taken as they are written.
+    """
     defined = {file: list(_defined(document)) for file, document in workflows.documents.items()}
     if not any(defined.values()):
         return []
@@ -34,17 +41,26 @@ def definitions_in(workflows: Workflows) -> list[Definition]:
     roots = {file for file in defined if file in workflows.named or file not in imported}
     roots.update(file for file, document in workflows.documents.items() if "on" in document.value)
     reached: set[str] = set()
-    for root in [*sorted(roots), *defined]:
+    steps = 0
+    for root in dict.fromkeys([*sorted(roots), *defined]):
         # What is left after the roots is imported only from within a cycle.
         if root not in roots and root in reached:
             continue
         taken = set()
         for file, inputs in _parts(workflows, root):
             reached.add(file)
+            steps += 1 + len(inputs) + len(defined[file]) + sum(1 + len(link.inputs) for link in workflows.links[file])
             for definition in defined[file]:
                 if definition.name not in taken:
                     taken.add(definition.name)
-                    _use(definition, inputs, workflows.documents[root])
+                    steps += _use(definition, inputs, workflows.documents[root])
+        if steps > _MOST_STEPS:
+            reason = "the workflows up to this one import too many files and tools between them to be merged"
+            workflows.unreadable.append(Unreadable(root, reason))
+            for file, document in workflows.documents.items():
+                for definition in (one for one in defined[file] if not one.lists):
+                    _use(definition, {}, document)
+            break
     return [definition for file in sorted(defined) for definition in defined[file]]
 
 
@@ -57,11 +73,16 @@ def _defined(document: Document) -> Iterator[Definition]:
                 yield Definition(name, document.root / section / name, [], {})
 
 
-def _use(definition: Definition, inputs: dict[str, Any], workflow: Document) -> None:
+def _use(definition: Definition, inputs: dict[str, Any], workflow: Document) -> int:
+    """Gives the steps that it took, and that judging the tool once more will take."""
     entries = _substituted((definition.at / "dependencies").value, inputs)
+    size = 1 + (len(entries) if isinstance(entries, list) else 0)
+    steps = size * (1 + len(definition.lists))
     if entries not in definition.lists:
+        steps += size * _STEPS_TO_JUDGE_AN_ENTRY + len(str(definition.at.value)) if definition.lists else 0
         definition.lists.append(entries)
     definition.workflows[workflow.file] = workflow
+    return steps
 
 
 def _parts(workflows: Workflows, root: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -5,14 +5,13 @@ from collections.abc import Collection
 from functools import cache
 from typing import Any
 
-from mcp_gate.checks.scripts.matching import Installed, Match, Supply
+from mcp_gate.checks.scripts.matching import Installed, Match, Supply, outer_paths
 from mcp_gate.model.packaged import packaged_json
 from mcp_gate.sources.imports.found import Import
 from mcp_gate.sources.requirements import python_name
 
 # What packages commonly add to their module's name.
 _DRESSINGS = ("python-{}", "py{}", "py-{}", "{}-python", "{}-py", "{}py", "{}-binary")
-_DEEPEST_NAMESPACE = 6
 
 
 @cache
@@ -32,7 +31,7 @@ def companions(package: str) -> list[str]:
 
 
 def match_python(found: Import, listed: Collection[str], installed: Installed) -> Match:
-    paths = _paths(found)
+    paths = outer_paths(found.path)
     known = [name for path in paths for name in _knowledge()["provided-by"].get(path, ())]
     top = python_name(paths[0])
     known += [top] if top in _known_packages() else []
@@ -63,12 +62,7 @@ def possible_providers(match: Match, spare: Collection[str]) -> tuple[str, ...]:
 
 
 def _by_install(found: Import, listed: Collection[str], installed: Installed, guess: Match) -> Match:
-    path = f"{found.path}."
-    providers = [
-        package.name
-        for package in installed.values()
-        if any(path.startswith(f"{own}.") or f"{own}.".startswith(path) for own in package.modules)
-    ]
+    providers = installed.providers(found.path)
     if direct := tuple(name for name in providers if name in listed):
         return Match(Supply.LISTED, direct[0], direct)
     # An entry that was refused, or that its marker left out, can be judged only by its name.
@@ -81,12 +75,6 @@ def _by_install(found: Import, listed: Collection[str], installed: Installed, gu
     if fronts := tuple(package.name for package in hollow if set(providers) & set(package.uses)) or guess.entries:
         return Match(Supply.LISTED, providers[0], fronts)
     return Match(Supply.INDIRECT, providers[0])
-
-
-def _paths(found: Import) -> list[str]:
-    """`a`, `a.b` and `a.b.c` for `from a.b import c`."""
-    parts = found.path.split(".")[:_DEEPEST_NAMESPACE]
-    return [".".join(parts[:length]) for length in range(1, len(parts) + 1)]
 
 
 def module_name(found: Import) -> str:

@@ -45,10 +45,10 @@ def _words(text: str) -> set[str]:
 class Usage:
     """The evidence for one tool. Its code is parsed only when a rule asks."""
 
-    def __init__(self, tool: ScriptTool, install: Install | None) -> None:
+    def __init__(self, tool: ScriptTool, install: Install | None, installed: Installed) -> None:
         self.tool = tool
         self.install = install
-        self.installed = {package.name: package for package in install.packages} if install else {}
+        self.installed = installed
         self._listed = {requirement.name: None for _, requirement in tool.requirements}
 
     @cached_property
