@@ -156,3 +156,9 @@ def test_a_malformed_document_is_not_compared(gate):
     done = compared(gate, document(tools=[{"name": "search"}]), SEARCH, tool("new"))
     assert [one["name"] for one in done.findings()] == ["malformed-description"]
     assert f"{FILE} cannot be compared" in reasons(done)
+
+
+def test_a_tool_described_only_for_another_revision_is_told_so(gate):
+    done = compared(gate, document(R11, R26, tools=[{**SEARCH, "protocolVersions": [R26]}]), SEARCH, tool("new"))
+    endings = {finding["item"]: finding["message"].partition("does not ")[2] for finding in done.findings()}
+    assert endings == {"search": f"describe it for MCP {R11}.", "new": "describe it."}

@@ -1,7 +1,10 @@
 """Each of these would take hours, or all memory, if it were judged naively."""
 
+import json
+
 import pytest
 
+from mcp_gate.model.limits import MAX_ITEMS
 from tests.description.documents import call, document, found, reference, schema, tool, with_tool
 from tests.description.parts import URL, read, template
 
@@ -74,3 +77,12 @@ def test_numbers_that_collide_in_a_set():
 def test_many_identifiers_under_a_long_one():
     parts = {"$id": f"{URL}/{'a' * 1_000_000}/", "allOf": [{"$id": f"part{n}"} for n in range(5000)]}
     assert found(with_tool(inputSchema={**schema(), **parts})) == [LIMIT]
+
+
+def test_too_many_tools_is_one_finding_and_hides_no_other(gate, monkeypatch):
+    monkeypatch.setattr("mcp_gate.checks.description.documents.find_faults", lambda *_: pytest.fail("validated"))
+    gate.write("big.mcpdesc.json", json.dumps(document(tools=[{}] * (MAX_ITEMS + 1))))
+    gate.write(".mcp.json", {"mcpServers": {"notes": {"command": "npx", "args": ["notes"]}}})
+    done = gate.check()
+    assert done.code == 1
+    assert sorted(finding["name"] for finding in done.findings()) == ["mutable-selector", "unreadable-input"]

@@ -6,13 +6,13 @@ from functools import cached_property
 from mcp_gate.checks.description.differences import Difference, differences
 from mcp_gate.checks.description.documents import Description
 from mcp_gate.checks.description.evidence import Agreement
-from mcp_gate.checks.description.fitting import without_secrets
 from mcp_gate.checks.description.validator.budget import Budget, TooMuchWork
 from mcp_gate.checks.description.validator.faults import quoted, spelled
 from mcp_gate.checks.description.validator.revisions import scope_of
 from mcp_gate.checks.description.validator.study import IDENTITY
 from mcp_gate.checks.description.validator.uri_templates import BadTemplate, UriTemplate
 from mcp_gate.checks.description.views import View, views_of
+from mcp_gate.credentials.redaction import Redactor
 from mcp_gate.credentials.shapes import scrub
 from mcp_gate.model.documents import Place
 from mcp_gate.model.evidence import Server
@@ -81,7 +81,8 @@ class _Comparison:
     def _judge(self, key: str, offered: Item, described: Item | None) -> None:
         if described is None:
             if key != "resources" or not self._fits_a_template(offered.name):
-                message = f"The server offers this {offered.kind}, and {self._file} does not describe it."
+                only = f" for MCP {self._revision}" if (key, offered.name) in self._in_any_revision else ""
+                message = f"The server offers this {offered.kind}, and {self._file} does not describe it{only}."
                 at, listing = offered.at / IDENTITY[key], (self._description.root / key).key
                 self._found.undocumented.append(Problem(at, message, offered, facts=key, related=(listing,)))
         elif self._revision and (
@@ -94,6 +95,10 @@ class _Comparison:
         with suppress(TooMuchWork):
             return any(template.matches(uri, self._budget) for template in self._templates)
         return False
+
+    @cached_property
+    def _in_any_revision(self) -> set[tuple[str, str]]:
+        return {(key, item.name) for key, items in self._description.lists.items() for item in items}
 
     @cached_property
     def _templates(self) -> list[UriTemplate]:
@@ -112,7 +117,7 @@ def _difference_problem(described: Item, offered: Item, found: list[Difference])
         _deepest(described.at, first),
         f"The server's {offered.kind} differs from its description: {listed(list(map(_in_words, found)))}.",
         offered,
-        facts=without_secrets({one.member: [one.described, one.offered] for one in found}),
+        facts=Redactor().value({one.member: [one.described, one.offered] for one in found}),
         severity=None if first.contradicts else Severity.MEDIUM,
         related=(_deepest(offered.at, first),),
         change=texts and Change(texts.described, texts.offered),

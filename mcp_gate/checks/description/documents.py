@@ -24,11 +24,12 @@ class Description:
         self._resolved: Resolved = resolve_within_limits(self._written.value)
         self.value = self._resolved.document
         self.root = Document(source.file, self._written.text, self.value, self._locate, quotable=True).root
+        # Before validating, since this refuses a list that is too long.
+        self.surface = surface_of(self.subject, self.root, self.value if isinstance(self.value, dict) else {}, "info")
+        self.lists = lists_of(self.surface)
         found = resolve_snapshot(self._written.value, selector)
         self.snapshot: Snapshot | None = None if isinstance(found, Fault) else found
         self.faults = [found] if isinstance(found, Fault) else find_faults(self._written.value, found, self._resolved)
-        self.surface = surface_of(self.subject, self.root, self.value if isinstance(self.value, dict) else {}, "info")
-        self.lists = lists_of(self.surface)
 
     @property
     def server_name(self) -> Any:

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from mcp_gate.checks.description.fitting import UNKNOWN, fit, without_secrets
+from mcp_gate.checks.description.fitting import UNKNOWN, fit
 from mcp_gate.checks.description.validator.budget import Budget, TooMuchWork
 from mcp_gate.checks.description.validator.faults import quoted
 from mcp_gate.checks.description.validator.revisions import JUL_2026, NOV_2025
 from mcp_gate.checks.description.validator.snapshots import STABLE
 from mcp_gate.checks.description.validator.study import IDENTITY, Json
 from mcp_gate.checks.description.views import View, views_of
+from mcp_gate.credentials.redaction import Redactor
 from mcp_gate.model.errors import CannotProceed
 from mcp_gate.model.evidence import Server
 from mcp_gate.model.text import listed
@@ -57,7 +58,7 @@ class _Drafter:
             )
         surface = self._server.surface
         if surface.instructions and isinstance(surface.instructions.value, str):
-            document["instructions"] = without_secrets(surface.instructions.value)
+            document["instructions"] = Redactor().value(surface.instructions.value)
         if capabilities := self._capabilities(scope):
             document["capabilities"] = [capabilities]
         for key in IDENTITY:

@@ -16,7 +16,7 @@ from mcp_gate.checks.description.validator.snapshots import STABLE
 from mcp_gate.checks.description.validator.stages import find_faults
 from mcp_gate.checks.description.validator.study import IDENTITY, Json
 from mcp_gate.checks.description.validator.values import weight_of
-from mcp_gate.credentials.shapes import scrub
+from mcp_gate.credentials.redaction import Redactor
 from mcp_gate.model.documents import DocPath, Document, Place
 from mcp_gate.protocol.headers import MIRROR_KEYWORD
 
@@ -56,7 +56,8 @@ def fit(key: str, sent: Any, revision: str, budget: Budget) -> Fitted:
         f"{spelled((name,))} is left out: MCP does not define it." for name in given if name not in _MEMBERS[key]
     ]
     kept = {name: given[name] for name in _MEMBERS[key] if name in given}
-    value = without_secrets(kept)
+    # A capture has been redacted already, but a bare tool list has not.
+    value = Redactor().value(kept)
     if value != kept:
         changes.append("A secret in it is replaced by a marker.")
     for rounds_left in reversed(range(_MOST_ROUNDS)):
@@ -72,15 +73,6 @@ def fit(key: str, sent: Any, revision: str, budget: Budget) -> Fitted:
                 return Fitted(None, [f"It is left out: {reason}"])
             changes.append(f"{change}: {reason}")
     return Fitted(None, ["It is left out: it cannot be made valid."])
-
-
-def without_secrets(value: Any) -> Any:
-    """A copy. A capture has been redacted already, but a bare tool list has not."""
-    if isinstance(value, dict):
-        return dict(zip(map(scrub, value), map(without_secrets, value.values()), strict=True))
-    if isinstance(value, list):
-        return list(map(without_secrets, value))
-    return scrub(value) if isinstance(value, str) else value
 
 
 def _errors(key: str, value: Json, revision: str, budget: Budget) -> Iterator[tuple[DocPath, str]]:
