@@ -11,7 +11,7 @@ from mcp_gate.checks.launch.entries import Entry, entries_of
 from mcp_gate.checks.launch.launches import Launch
 from mcp_gate.checks.launch.projections import projected
 from mcp_gate.checks.launch.projects import Repository
-from mcp_gate.checks.launch.reasons import Class
+from mcp_gate.checks.launch.reasons import Class, Reason
 from mcp_gate.checks.launch.strict import STRICT_CLIENTS, classify_strictly
 from mcp_gate.checks.launch.variables import variables_in
 from mcp_gate.commands.client_config import load_configs
@@ -65,7 +65,7 @@ def _configuration(path: str, repository: Repository, strict: bool) -> dict[str,
         return _refused("unreadable-input")
     entries = [entry for config in configs for entry in entries_of(config)]
     launches = (classify_strictly(entry) if strict else classify(entry, repository) for entry in entries)
-    servers = [_server(number, launch) for number, launch in enumerate(launches, 1)]
+    servers = [_server(number, launch, strict) for number, launch in enumerate(launches, 1)]
     if not servers:
         return _refused("no-servers")
     return {"classification": _worst(servers), "reasonCode": "inspected", "servers": servers}
@@ -75,7 +75,7 @@ def _refused(code: str) -> dict[str, Any]:
     return {"classification": Class.UNVERIFIED.value, "reasonCode": code, "servers": []}
 
 
-def _server(number: int, launch: Launch) -> dict[str, Any]:
+def _server(number: int, launch: Launch, strict: bool) -> dict[str, Any]:
     label = launch.entry.label
     dependencies = [
         {
@@ -93,8 +93,15 @@ def _server(number: int, launch: Launch) -> dict[str, Any]:
         "reasonCode": launch.reason.code,
         "dependencies": dependencies,
         "environmentReferences": _references(launch.entry),
-        "remediation": launch.reason.remedy or _REMEDIES[launch.classification],
+        "remediation": _remediation(launch, strict),
     }
+
+
+def _remediation(launch: Launch, strict: bool) -> str:
+    # A sound entry, such as a URL or a pinned `uvx`, ends up here too, and has nothing to mend.
+    if strict and launch.reason in (Reason.UNKNOWN_FIELD, Reason.UNKNOWN_COMMAND, Reason.UNKNOWN_OPTION):
+        return "This is outside the strict grammar. Review it by hand, or run without `--strict`."
+    return launch.reason.remedy or _REMEDIES[launch.classification]
 
 
 def _launch_type(launch: Launch) -> str:

@@ -71,3 +71,11 @@ def test_unsupported_input_is_never_an_empty_success(gate):
     codes = ["inspected", "no-servers", "no-servers", "unsupported-format", "unreadable-input"]
     assert (done.code, done.report["classification"], found) == (1, "unverified", list(enumerate(codes, 1)))
     assert ".json" not in done.out
+
+
+@pytest.mark.parametrize("server", [{"url": "https://notes.example"}, entry("uvx notes==1"), entry("npx -q a@1.0.0")])
+def test_strict_does_not_ask_to_break_a_sound_entry(gate, server):
+    gate.write("a.json", {"mcpServers": {"notes": server}})
+    (reported,) = gate.run("pins", "--strict", "--json", "a.json").report["configurations"][0]["servers"]
+    assert reported["classification"] == "unverified"
+    assert "without `--strict`" in reported["remediation"]

@@ -12,6 +12,7 @@ from mcp_gate.checks.launch.words import Word
 from mcp_gate.model.rules import Problem, Verdicts, rule, undecided
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.text import shorten
+from mcp_gate.sources.requirements import python_name
 
 _CLIMBS = r"(?i)(?:/|%2f)(?:\.|%2e){2}"
 
@@ -103,10 +104,10 @@ def _repository(selector: Selector) -> tuple[Word, str | None, str]:
 def _normalised(identity: str) -> str:
     kind, colon, name = identity.partition(":")
     if kind == Kind.PYPI:
-        name = re.sub(r"[-_.]++", "-", name)
+        name = python_name(name)
     elif kind == Kind.GIT:
         name = name.rstrip("/").removesuffix(".git")
-    return kind + colon + (name.lower() if kind in (Kind.PYPI, Kind.GIT, Kind.NUGET) else name)
+    return kind + colon + (name.lower() if kind in (Kind.GIT, Kind.NUGET) else name)
 
 
 def _is_approved(identity: str | Url, allowed: tuple[tuple[str, ...], ...]) -> bool:
