@@ -16,7 +16,7 @@ from mcp_gate.model.families import Gap, Unchecked
 from mcp_gate.model.rules import Status
 from mcp_gate.model.settings import CAPTURES_FOLDER, Settings
 from mcp_gate.model.subjects import file_subject
-from mcp_gate.workspace.discovery import discover
+from mcp_gate.workspace.discovery import Endings, discover
 from mcp_gate.workspace.files import read_file, read_stdin
 from mcp_gate.workspace.paths import display_path, is_within
 
@@ -63,22 +63,26 @@ class _Gatherer:
             self.intake.add(InputFile(file, data, named), kind)
 
     def add_folder(self, folder: str, *, with_captures: bool) -> None:
-        def is_recording(file: str) -> bool:
-            if not file.lower().endswith(".json") or KNOWN_NAMES.matches(file):
-                return False
-            return f"/{CAPTURES_FOLDER}/" in f"/{file}" or (
-                (posixpath.dirname(file) or ".") == folder and _is_ours(file)
-            )
+        def is_captures_folder(path: str) -> bool:
+            return f"/{CAPTURES_FOLDER}/" in f"/{path}/"
+
+        def endings(path: str) -> tuple[str, ...]:
+            may_hold_captures = with_captures and (path == folder or is_captures_folder(path))
+            return (*KNOWN_NAMES.endings_in(path), ".json") if may_hold_captures else KNOWN_NAMES.endings_in(path)
 
         def wanted(file: str) -> bool:
-            return KNOWN_NAMES.matches(file) or (with_captures and is_recording(file))
+            if KNOWN_NAMES.matches(file):
+                return True
+            parent = posixpath.dirname(file) or "."
+            is_candidate = with_captures and file.lower().endswith(".json")
+            return is_candidate and (is_captures_folder(parent) or (parent == folder and _is_ours(file)))
 
-        for file in self._search(folder, (*KNOWN_NAMES.endings, ".json"), wanted, self._excluded):
+        for file in self._search(folder, endings, wanted, self._excluded):
             self.add_file(file, None if KNOWN_NAMES.matches(file) else FileKind.RECORDING)
 
     def add_captures_folder(self, folder: str, allow_empty: bool) -> None:
         exists = os.path.isdir(folder)
-        files = self._search(folder, (".json",), lambda _: True, Exclusions(())) if exists else []
+        files = self._search(folder, lambda _: (".json",), lambda _: True, Exclusions(())) if exists else []
         if not files and not (exists and allow_empty):
             state = "holds no captures" if exists else "is missing"
             reason = (
@@ -88,9 +92,7 @@ class _Gatherer:
         for file in files:
             self.add_file(file, FileKind.RECORDING)
 
-    def _search(
-        self, folder: str, endings: tuple[str, ...], wanted: Callable[[str], bool], excluded: Exclusions
-    ) -> list[str]:
+    def _search(self, folder: str, endings: Endings, wanted: Callable[[str], bool], excluded: Exclusions) -> list[str]:
         found = discover(folder, endings, wanted, excluded)
         for path, reason in sorted(found.unlistable):
             self.intake.readings.append(Gap(file_subject(path), place_in(path), reason))

@@ -56,7 +56,7 @@ def prove_scripts(settings: Settings, folder: str, *, allow_scripts: bool) -> In
 
 def _workflows(settings: Settings) -> Workflows:
     names, files, faults = KnownNames(GLOBS), [], []
-    for file in discover(".", names.endings, names.matches, Exclusions(settings.exclude)).files:
+    for file in discover(".", names.endings_in, names.matches, Exclusions(settings.exclude)).files:
         try:
             files.append(InputFile(file, read_file(file)))
         except Unreadable as fault:

@@ -25,10 +25,18 @@ class KnownNames:
     def __init__(self, globs: Iterable[str]) -> None:
         self.globs = tuple(globs)
         pieces = {glob: re.split(r"\*\*/|[*?]", glob) for glob in map(str.lower, self.globs)}
-        self.endings = tuple({fixed[-1].rpartition("/")[2]: None for fixed in pieces.values()})
+        # A bare extension would match files everywhere, so it is wanted only below its pattern's folder.
+        tails = {(fixed[0] if len(fixed) > 1 else "", fixed[-1].rpartition("/")[2]) for fixed in pieces.values()}
+        self._endings = tuple(sorted(ending for folder, ending in tails if not folder))
+        self._endings_below = sorted((folder, ending) for folder, ending in tails if folder)
         self._plain = tuple(f"/{glob}" for glob, fixed in pieces.items() if len(fixed) == 1)
         # A pattern is compiled only for a path that holds its longest fixed piece, which few do.
         self._wild = [(max(fixed, key=len), glob) for glob, fixed in pieces.items() if len(fixed) > 1]
+
+    def endings_in(self, folder: str) -> tuple[str, ...]:
+        """What the lower-cased name of any match in this folder ends with."""
+        path = f"{folder.lower()}/"
+        return (*self._endings, *[ending for above, ending in self._endings_below if above in path])
 
     def matches(self, file: str) -> bool:
         path = "/" + file.lower()

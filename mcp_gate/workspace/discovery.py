@@ -1,6 +1,7 @@
 """Finding the files of known kinds below a folder."""
 
 import os
+import posixpath
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from mcp_gate.workspace.git import tracked_files
 from mcp_gate.workspace.paths import display_path, is_within, repository_root, workspace_root
 
 _VENDOR_FOLDER = "node_modules"
-_VIRTUAL_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_VIRTUAL_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj"})
 # A link such as `.vscode` can give a file a known name, and those names are a few folders long at most.
 _DEPTH_BELOW_LINK = 3
@@ -24,13 +25,16 @@ class Found(NamedTuple):
     passed_over: list[tuple[str, str]]
 
 
-def discover(folder: str, endings: tuple[str, ...], wanted: Callable[[str], bool], excluded: Exclusions) -> Found:
-    """The files whose lower-cased names end in one of `endings`, and that `wanted` then accepts."""
+Endings = Callable[[str], tuple[str, ...]]
+
+
+def discover(folder: str, endings: Endings, wanted: Callable[[str], bool], excluded: Exclusions) -> Found:
+    """The files whose lower-cased names end as `endings` says for their folder, and that `wanted` then accepts."""
     return _Search(display_path(folder), endings, wanted, excluded).run()
 
 
 class _Search:
-    def __init__(self, top: str, endings: tuple[str, ...], wanted: Callable[[str], bool], excluded: Exclusions) -> None:
+    def __init__(self, top: str, endings: Endings, wanted: Callable[[str], bool], excluded: Exclusions) -> None:
         self._top, self._endings, self._wanted, self._excluded = top, endings, wanted, excluded
         self._found = Found([], [], [])
         self._installed: list[str] = []
@@ -45,25 +49,26 @@ class _Search:
 
     def _walk(self, top: str, depth: float = float("inf")) -> None:
         pending = [(top, depth)]
-        endings = self._endings
         while pending:
             folder, depth = pending.pop()
-            try:
-                with os.scandir(folder) as listing:
-                    entries = list(listing)
-            except OSError as error:
-                self._found.unlistable.append((folder, f"cannot list this folder: {cause_of(error)}"))
-                continue
-            if folder != self._top and not _VIRTUAL_ENVIRONMENT_MARKS.isdisjoint([entry.name for entry in entries]):
+            entries = self._notable_entries(folder)
+            if folder != self._top and any(entry.name in _VIRTUAL_ENVIRONMENT_MARKS for entry in entries):
                 self._installed.append(folder)
                 continue
             prefix = "" if folder == "." else f"{folder}/"
             for entry in entries:
-                # One test passes over nearly every entry of a large tree.
-                if entry.is_file(follow_symlinks=False) and not entry.name.lower().endswith(endings):
-                    continue
                 if self._visit(entry, prefix + entry.name) and depth > 1:
                     pending.append((prefix + entry.name, depth - 1))
+
+    def _notable_entries(self, folder: str) -> list[os.DirEntry[str]]:
+        """One test passes over nearly every entry of a large tree."""
+        endings = (*self._endings(folder), *_VIRTUAL_ENVIRONMENT_MARKS)
+        try:
+            with os.scandir(folder) as listing:
+                return [e for e in listing if not e.is_file(follow_symlinks=False) or e.name.lower().endswith(endings)]
+        except OSError as error:
+            self._found.unlistable.append((folder, f"cannot list this folder: {cause_of(error)}"))
+            return []
 
     def _visit(self, entry: os.DirEntry[str], path: str) -> bool:
         """Whether to descend into it."""
@@ -80,7 +85,8 @@ class _Search:
         return False
 
     def _offer(self, path: str) -> None:
-        if path.lower().endswith(self._endings) and self._wanted(path) and not self._excluded.matches(path):
+        endings = self._endings(posixpath.dirname(path) or ".")
+        if path.lower().endswith(endings) and self._wanted(path) and not self._excluded.matches(path):
             self._found.files.append(path)
 
     def _add_tracked_among_installed(self) -> None:
@@ -93,7 +99,7 @@ class _Search:
             reason = "it holds installed packages, and Git could not say whether it tracks any of them"
             self._found.passed_over.extend((folder, reason) for folder in sorted(self._installed))
         for file in tracked or ():
-            if file.lower().endswith(self._endings) and os.path.lexists(path := os.path.join(root, file)):
+            if os.path.lexists(path := os.path.join(root, file)):
                 self._offer(display_path(path))
 
     def _follow_folder_links(self) -> None:

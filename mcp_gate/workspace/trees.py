@@ -36,7 +36,7 @@ class DiskTree:
     def files(self, folder: str, endings: tuple[str, ...]) -> list[str]:
         if not self.is_folder(folder):
             return []
-        return discover(folder or ".", endings, self.is_file, Exclusions(self._exclude)).files
+        return discover(folder or ".", lambda _: endings, self.is_file, Exclusions(self._exclude)).files
 
     def _holds(self, path: str) -> bool:
         real = os.path.realpath(path)

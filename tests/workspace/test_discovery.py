@@ -12,7 +12,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links")
 
 
 def search(*excluded):
-    return discover(".", NAMES.endings, NAMES.matches, Exclusions(excluded))
+    return discover(".", NAMES.endings_in, NAMES.matches, Exclusions(excluded))
 
 
 def test_installed_packages_are_skipped_unless_git_tracks_them(gate):
