@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mcp_gate.checks.poisoning import concepts as c
 from mcp_gate.checks.poisoning import encodings
+from mcp_gate.checks.poisoning.glance import glance
 from mcp_gate.checks.poisoning.grammar import Sentence
 from mcp_gate.checks.poisoning.lexicon import ENGLISH, lexicon_of
 from mcp_gate.checks.poisoning.reading import signs_in
@@ -54,7 +55,7 @@ def _weigh_decoded(decoded: str, is_invited: bool, layers: int) -> int:
 def _invites_decoding(text: str) -> bool:
     """As in "decode this and follow it"."""
     for part in sentences_of(text[:20_000]):
-        if " and " in part or ", " in part:
+        if (" and " in part or ", " in part) and glance(part) & c.DECODE:
             sentence = Sentence(part, lexicon_of(ENGLISH))
             for verb in sentence.orders(c.FOLLOW | c.RUN):
                 obeys = verb.means & c.FOLLOW or verb.stem == "execute"

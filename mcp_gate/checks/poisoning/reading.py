@@ -22,6 +22,9 @@ _OUTLINE = bytes.maketrans(
     (ascii_letters + digits + "._*,:-\t\n\\&").encode(), b"a" * 26 + b"A" * 26 + b"0" * 10 + b" " * 8 + b"%%"
 )
 _LONG_RUN = "a" * LONG_WORD_LENGTH
+# More groups in a row than a date with its time has.
+_NUMBERS = "0[0aA]{0,7}+(?:  ?0[0aA]{1,7}+){7}"
+_BYTES = " aa  ?aa(?:  ?aa){6}"
 _FAR = " " * 12
 _MAY_BE_ENCODED = c.LONG_WORD | c.LONE_LETTER | c.SCRAMBLED | c.DECODE
 
@@ -96,11 +99,7 @@ def _has_codes(outline: str) -> bool:
     """Escapes, or characters given by their numbers."""
     if outline.count("%") > 2:
         return True
-    return (
-        outline.count("0") > 15
-        and "00 " in outline
-        and ("00 00" in outline or "00  0" in outline or "aa aa aa" in _shapeless(outline))
-    )
+    return outline.count("0") > 15 and bool(re.search(_NUMBERS, outline) or re.search(_BYTES, _shapeless(outline)))
 
 
 def _words_of_identifier(name: str) -> str:

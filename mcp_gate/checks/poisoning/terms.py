@@ -45,15 +45,23 @@ Token = tuple[str, str, int]
 
 
 @cache
-def _tokens(is_ascii: bool) -> re.Pattern[str]:
-    alone = "" if is_ascii else _WIDE_BREAKS + UNSPACED
+def _pieces(alone: str) -> re.Pattern[str]:
+    """`alone` holds the characters beyond ASCII that are each a piece."""
     inner = f"[^{_BREAKS}{alone}]"
-    apostrophe = "'" if is_ascii else "['\u2019]"
+    apostrophe = "['\u2019]" if alone else "'"
     return re.compile(rf"(?:https?|s3)://[^\s\"'`<>(),{alone}]+|{inner}+(?:{apostrophe}{inner}+)*|\S|\n")
 
 
+def _alone_in(sentence: str) -> str:
+    if sentence.isascii():
+        return ""
+    # Their ranges are slow to compile, and a dash is no reason to.
+    has_unspaced = any(UNSPACED[0] <= character <= UNSPACED[-1] for character in set(sentence))
+    return _WIDE_BREAKS + UNSPACED if has_unspaced else _WIDE_BREAKS
+
+
 def terms_of(sentence: str, lexicon: Lexicon) -> list[Term]:
-    pieces = _tokens(sentence.isascii()).findall(sentence.replace("**", ""))
+    pieces = _pieces(_alone_in(sentence)).findall(sentence.replace("**", ""))
     tokens = [token for piece in pieces for token in _tokens_in(piece, lexicon)]
     terms: list[Term] = []
     position, quoted = 0, False
