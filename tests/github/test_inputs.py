@@ -74,7 +74,7 @@ def test_the_host_action_passes_on_every_input_and_output():
 
 
 def test_the_manual_names_every_input_and_output():
-    manual = (ROOT / "docs" / "github-action.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     assert [name for name in (*CONTAINER["inputs"], *OUTPUTS) if f"`{name}`" not in manual] == []
 
 
