@@ -247,3 +247,18 @@ def test_fingerprints_follow_the_launch_and_not_its_secrets(gate):
 
     assert fingerprints("notes", PASSWORD) == fingerprints("notes", "hunter22")
     assert fingerprints("notes", PASSWORD) != fingerprints("other", PASSWORD)
+
+
+@pytest.mark.parametrize(
+    ("line", "file", "content", "mebibytes"),
+    [
+        ("uv run notes", "pyproject.toml", '[project.scripts]\nnotes = "notes:main"\n', 2),
+        ("go run example.com/notes/cmd", "go.mod", "module example.com/notes\n", 2),
+        ("npx nx", "yarn.lock", "nx@^21:\n", 16),
+    ],
+)
+def test_an_oversized_project_file_vouches_for_nothing(gate, line, file, content, mebibytes):
+    gate.write(file, content)
+    assert judge(gate, line, "--fail-on", "medium").code == 0
+    gate.write(file, content + "\n" * (mebibytes << 20))
+    assert judge(gate, line, "--fail-on", "medium").code == 1

@@ -12,13 +12,14 @@ from mcp_gate.formats.text import decode
 from mcp_gate.model.documents import Document
 from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.evidence import Tree
-from mcp_gate.model.limits import MAX_FILE_BYTES
+from mcp_gate.model.limits import MAX_CONFIG_BYTES, MIB
 
 _PROJECT_MARK = "\0"
 # An absolute path, a URL, or a blank for the reader to fill in.
 _ELSEWHERE = r"\A[/~]|\A[A-Za-z][\w+]*+:|[<>{}]"
 _LONGEST_PATH = 1024
 _MOST_PARENTS = 32
+_MOST_LOCKFILE_BYTES = 16 * MIB
 # The pattern of a package's name in each lockfile that is read as text.
 _LOCKED_NAME = {
     "pnpm-lock.yaml": r"""(?m)^ ++['"]?([^\s'":]++)['"]?:\r?\n ++specifier:""",
@@ -30,7 +31,7 @@ _LOCKED_NAME = {
 class Repository:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._text = cache(self._read_text)
+        self._go_modules = cache(self._read_go_mod)
         self._locked = cache(self._read_locks)
         self._pyproject = cache(self._read_pyproject)
 
@@ -63,8 +64,7 @@ class Repository:
         return any(name in self._pyproject(parent) for parent in self._upward(folder))
 
     def has_go_package(self, package: str, folder: str) -> bool:
-        texts = (self._text(posixpath.join(parent, "go.mod")) for parent in self._upward(folder))
-        modules = (module for text in texts for module in re.findall(r"(?m)^module[ \t]++(\S++)", text)[:1])
+        modules = (module for parent in self._upward(folder) for module in self._go_modules(parent))
         return any(f"{package}/".startswith(f"{module}/") for module in modules)
 
     def locks_npm_package(self, name: str, folder: str) -> bool:
@@ -87,10 +87,11 @@ class Repository:
             yield folder
             folder = posixpath.normpath(posixpath.join(folder, ".."))
 
-    def _read_text(self, file: str) -> str:
-        """Empty for a file that is absent or unreadable, which then vouches for nothing."""
+    def _text(self, file: str) -> str:
+        """Empty for a file that is absent, unreadable or too large, which then vouches for nothing."""
+        limit = MAX_CONFIG_BYTES if file.endswith(("pyproject.toml", "go.mod")) else _MOST_LOCKFILE_BYTES
         try:
-            return decode(file, self._tree.read(file, MAX_FILE_BYTES) or b"")
+            return decode(file, self._tree.read(file, limit) or b"")
         except Unreadable:
             return ""
 
@@ -101,6 +102,9 @@ class Repository:
             return {}
         value = place._replace(path=path).value
         return value if isinstance(value, dict) else {}
+
+    def _read_go_mod(self, folder: str) -> list[str]:
+        return re.findall(r"(?m)^module[ \t]++(\S++)", self._text(posixpath.join(folder, "go.mod")))[:1]
 
     def _read_pyproject(self, folder: str) -> set[str]:
         from mcp_gate.formats.toml_reader import read_toml
