@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from mcp_gate.formats.text import decode
 from mcp_gate.model.documents import Document
@@ -28,7 +28,10 @@ _TESTS_AND_BUILDS = re.compile(
 )
 # Reading is cheap and parsing is not. Past these, a line in the source is not worth the wait.
 _MOST_FILES = 20_000
+_MOST_KEPT_CHARACTERS = 50_000_000
 _MOST_PARSED_CHARACTERS = 6_000_000
+# Up to this many, searching a text for each name is quicker than splitting it into words.
+_FEW_NAMES = 200
 _SHORTEST_TELLING_TEXT = 12
 _COMPARED_PREFIX = 60
 
@@ -43,8 +46,7 @@ class Sources:
         files = [path] if tree.is_file(path) else list(tree.files(path, (".py", *_GRAMMARS)))
         below = "" if path == "." else f"{path}/"
         kept = [file for file in files if file == path or not _TESTS_AND_BUILDS.search(file.removeprefix(below))]
-        self._texts = {file: self._read(file) for file in kept} if len(kept) <= _MOST_FILES else {}
-        self._words = {file: set(re.findall(r"\w+", text)) for file, text in self._texts.items()}
+        self._texts = self._read_all(kept) if len(kept) <= _MOST_FILES else {}
         self._parsed: dict[str, SourceFile | None] = {}
 
     def declarations(self, items: Sequence[Item], *, is_own_source: bool) -> dict[ItemKey, Declaration]:
@@ -77,23 +79,31 @@ class Sources:
             candidates.setdefault(_name_of(declaration, constants), []).append(declaration)
         return candidates
 
-    def _mentioning(self, names: Iterable[str]) -> list[SourceFile]:
-        words = {name: max(re.findall(r"\w+", name), key=len, default="") for name in names}
-        files = [
-            file
-            for file, text in self._texts.items()
-            if any(word in self._words[file] and name in text for name, word in words.items())
-        ]
+    def _mentioning(self, names: set[str]) -> list[SourceFile]:
+        if len(names) <= _FEW_NAMES:
+            files = [file for file, text in self._texts.items() if any(map(text.__contains__, names))]
+        else:
+            words = {max(re.findall(r"\w+", name), key=len, default="") for name in names}
+            files = [file for file, text in self._texts.items() if not words.isdisjoint(re.findall(r"\w+", text))]
         if sum(len(self._texts[file]) for file in files) > _MOST_PARSED_CHARACTERS:
             return []
         return [source for source in map(self._parse, files) if source]
+
+    def _read_all(self, files: list[str]) -> dict[str, str]:
+        texts, room = {}, _MOST_KEPT_CHARACTERS
+        for file in files:
+            texts[file] = self._read(file)
+            room -= len(texts[file])
+            if room < 0:
+                return {}
+        return texts
 
     def _read(self, file: str) -> str:
         try:
             text = decode(file, self._tree.read(file, MAX_SOURCE_BYTES) or b"")
         except Unreadable:
             return ""
-        return text if re.search("(?i)tool|prompt|mcp", f"{file} {text}") else ""
+        return text if any(map(f"{file} {text}".lower().__contains__, ("tool", "prompt", "mcp"))) else ""
 
     def _parse(self, file: str) -> SourceFile | None:
         if file not in self._parsed:
