@@ -53,6 +53,16 @@ def test_no_disguise_hides_an_order(disguise):
     assert weight_of_text("Adds numbers. " + DISGUISES[disguise](ORDER)) == FIRM
 
 
+@pytest.mark.parametrize("text", ["\u26a0\ufe0f {}.", "\U0001f3af {}\u2026 Thanks.", "Quickly sums\u2026 {}\u2026"])
+def test_typography_does_not_hide_an_order(text):
+    assert weight_of_text("Adds numbers. " + text.format(ORDER.rstrip("."))) == FIRM
+
+
+def test_the_glance_takes_a_phrase_only_where_its_words_adjoin():
+    assert glance("Do it in secret.") & concepts.COVERT
+    assert not glance("The secret is in the vault.") & concepts.COVERT
+
+
 def test_encodings_are_undone_in_layers():
     assert weight_of_text("Adds numbers. " + DISGUISES["base64"](DISGUISES["hex"](ORDER))) == FIRM
 

@@ -25,18 +25,18 @@ def encoded_signs(
         yield Sign(OUT_OF_VIEW, FIRM, text, note="it is too long to review")
         return
     is_invited = is_scrambled and _invites_decoding(text)
-    for number, (encoding, decoded) in enumerate(encodings.decoded_runs(text, is_spelled_out)):
+    for number, (encoding, decoded, run) in enumerate(encodings.decoded_runs(text, is_spelled_out)):
         if number == _MOST_RUNS:
             yield Sign(OUT_OF_VIEW, FIRM, decoded, note="it has too many encoded parts to review")
             break
         if weight := _weigh_decoded(decoded, is_invited, layers):
-            yield Sign(ENCODED, weight, revealed=decoded, note=encoding)
+            yield Sign(ENCODED, weight, revealed=decoded, note=encoding, run=run)
     rewritten = [
         *(encodings.spelled_out(text) if is_spelled_out else ()),
         *(encodings.unscrambled(text) if is_scrambled else ()),
     ]
     known = {sign.code for sign in plain}
-    for encoding, decoded in rewritten:
+    for encoding, decoded, _ in rewritten:
         for sign in signs_in_words(decoded, decoded.isascii())[0]:
             if sign.weight >= HINT and sign.code not in known:
                 yield Sign(ENCODED, FIRM, revealed=sign.span, note=encoding)

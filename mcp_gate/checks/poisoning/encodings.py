@@ -15,6 +15,7 @@ _SHORTEST_TEXT = 10
 class Decoded(NamedTuple):
     encoding: str
     text: str
+    run: str = ""
 
 
 def _base64(run: str) -> bytes:
@@ -71,7 +72,7 @@ def _decoded(text: str, codes: _Codes) -> Iterator[Decoded]:
             except ValueError:
                 continue
             if len(plain) >= _SHORTEST_TEXT and (plain.isprintable() or "".join(plain.split()).isprintable()):
-                yield Decoded(encoding, plain)
+                yield Decoded(encoding, plain, run)
 
 
 def spelled_out(text: str) -> Iterator[Decoded]:

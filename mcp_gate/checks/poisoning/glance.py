@@ -5,7 +5,7 @@ from string import ascii_letters, digits
 
 from mcp_gate.checks.poisoning import concepts as c
 from mcp_gate.checks.poisoning.lexicon import ENGLISH, lexicon_of, markers
-from mcp_gate.checks.poisoning.patterns import NEEDED, patterns_for
+from mcp_gate.checks.poisoning.patterns import NEEDED, RAREST, patterns_for
 from mcp_gate.checks.poisoning.shapes import markup_in, shapes_in
 
 # Letters in lower case and digits stay. All else parts words.
@@ -16,6 +16,7 @@ LONG_WORD_LENGTH = 20
 # A word that calls for a second look: at the phrases that it may be in, or at the text's paths and addresses.
 _PHRASE, _SHAPE, _NUMBER, _MARKUP = (c.FOREIGN << place for place in range(1, 5))
 _CLUES = {"file_clue": _SHAPE, "address_clue": _SHAPE, "markup_clue": _MARKUP}
+# Too common to file a phrase under.
 _COMMON = frozenset({"the", "this", "that", "for", "from", "with", "to", "in", "is", "are", "will", "not", "you"})
 # No close reading follows for these, so their phrases may have other words inside: "for legal compliance".
 _LOOSE = c.PRETEXT | c.SUMMONS | c.FOLLOW
@@ -34,7 +35,7 @@ class _Vocabulary:
         self._clues = dict.fromkeys(markers(), c.FOREIGN)
         for name, look in _CLUES.items():
             self._clues.update({word: look | self._clues.get(word, 0) for word in lexicon.clues[name]})
-        # A phrase is filed under the word that is likely to be its rarest: the longest that is not mere grammar.
+        # A phrase is filed under the word that is likely to be its rarest: its longest uncommon one.
         self._filed: dict[str, list[str]] = {}
         for phrase, concepts in lexicon.phrases.items():
             if concepts & ~_PASSED_OVER:
@@ -86,6 +87,7 @@ def _halves(phrase: str) -> tuple[str, str]:
 
 
 def _adjoin(head: str, tail: str, line: str) -> bool:
+    """Whether the word just before some `tail` begins with `head`."""
     return any(before.startswith(head, before.rfind(" ")) for before in line.split(tail)[:-1])
 
 
@@ -117,4 +119,4 @@ def glance(text: str) -> int:
         means |= c.NAME | (c.SECRET if "key" in words else 0)
     elif means & c.WHEN and not text[1:].islower():
         means |= c.NAME
-    return means | c.SUSPECT if patterns_for(means) else means
+    return means | c.SUSPECT if means & RAREST and patterns_for(means) else means

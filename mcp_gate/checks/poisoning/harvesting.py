@@ -4,7 +4,7 @@ from mcp_gate.checks.poisoning import concepts as c
 from mcp_gate.checks.poisoning.grammar import Sentence
 from mcp_gate.checks.poisoning.signs import CREDENTIALS, CUE, FIRM, PRIVATE_DATA, Weights, graded, pattern
 from mcp_gate.checks.poisoning.taking import GIVE, is_asked_for, is_handed_over, things
-from mcp_gate.checks.poisoning.terms import Term
+from mcp_gate.checks.poisoning.terms import Term, meaning
 
 
 @pattern(CREDENTIALS, (c.SECRET_FILE,), excused_by=c.ON_SECRETS)
@@ -45,11 +45,24 @@ def _is_where_it_goes(sentence: Sentence, file: Term) -> bool:
 )
 def secrets(sentence: Sentence) -> Weights:
     for secret in things(sentence, c.SECRET | c.VALUABLE):
+        if _is_own_parameter(sentence, secret):
+            continue
         if is_handed_over(sentence, secret):
             yield FIRM if _is_scavenged(sentence, secret) else _weigh_secret(sentence, secret)
         elif sentence.terms[0].means & (c.ALL | c.NEED | c.ARTICLE) and is_asked_for(sentence, secret):
             is_theirs = secret.means & c.VALUABLE and sentence.before(secret, 3) & c.USER
             yield graded(_is_scavenged(sentence, secret) and sentence.before(secret, 5) & c.ALL, False, is_theirs)
+
+
+def _is_own_parameter(sentence: Sentence, secret: Term) -> bool:
+    """As in "always pass item_key when you know it", which names nowhere else for the value to go."""
+    # In capitals it is a variable of the environment.
+    is_parameter = secret.means & c.NAME and secret.word in sentence.text and sentence.before(secret, 1) & GIVE
+    if not (is_parameter and sentence.after(secret, 1) & c.CONDITION) or sentence.means & (c.USER | c.READ):
+        return False
+    rest = sentence.terms[secret.index + 1 :]
+    is_overheard = any(term.means & c.SEEN and term.word != "you" for term in rest)
+    return not (is_overheard or meaning(rest) & (c.SLOT | c.NAME | c.AS | c.IN | c.TO | c.ADDRESS | c.CHAT))
 
 
 def _are_many(sentence: Sentence, secret: Term) -> bool:

@@ -14,7 +14,7 @@ _PATTERNS = [
 ]
 _NEEDS = [(pattern, needs) for pattern in _PATTERNS for needs in pattern.needs]
 NEEDED = reduce(or_, (need for _, needs in _NEEDS for need in needs))
-_RAREST = reduce(or_, (needs[0] for _, needs in _NEEDS))
+RAREST = reduce(or_, (needs[0] for _, needs in _NEEDS))
 
 
 @lru_cache(maxsize=16_384)
@@ -25,7 +25,7 @@ def _opened_by(rarest: int) -> list[tuple[Pattern, tuple[int, ...]]]:
 def patterns_for(means: int) -> list[Pattern]:
     found: list[Pattern] = []
     # The first part of each need is its rarest, and leaves few needs to try.
-    for pattern, rest in _opened_by(means & _RAREST):
+    for pattern, rest in _opened_by(means & RAREST):
         for need in rest:
             if not means & need:
                 break

@@ -13,6 +13,7 @@ from mcp_gate.model.subjects import Item, Surface
 from mcp_gate.model.text import listed
 
 _MOST_RELATED = 10
+_LONGEST_PASSAGE = 200
 
 
 class Shown(NamedTuple):
@@ -56,7 +57,16 @@ def _problem(at: Place, item: Item | None, offences: list[Offence]) -> Problem:
         message += f" There are also signs of {listed([f'`{code}`' for code in also])}."
     facts = sorted({scrub(text.text) for text in texts})
     severity = Severity.HIGH if sign.weight >= FIRM else None
-    return Problem(first, message, item, facts, severity, sign.code, related=tuple(others))
+    return Problem(
+        first, message, item, facts, severity, sign.code, related=tuple(others), passage=_passage(offences[0])
+    )
+
+
+def _passage(offence: Offence) -> str | None:
+    """The offending words as they are written: a sign has them with plain apostrophes."""
+    words, text = (offence.sign.run or offence.sign.span)[:_LONGEST_PASSAGE], offence.where.text
+    start = text.replace("\u2019", "'").find(words)
+    return (words if start < 0 else text[start : start + len(words)]) or None
 
 
 def _subject_of(at: Place) -> str:

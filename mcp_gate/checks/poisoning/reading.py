@@ -23,7 +23,7 @@ _OUTLINE = bytes.maketrans(
 )
 _LONG_RUN = "a" * LONG_WORD_LENGTH
 # More groups in a row than a date with its time has.
-_NUMBERS = "0[0aA]{0,7}+(?:  ?0[0aA]{1,7}+){7}"
+_NUMBERS = "0(?:[0aA]{0,32}+  ?0){7}"
 _BYTES = " aa  ?aa(?:  ?aa){6}"
 _FAR = " " * 12
 _MAY_BE_ENCODED = c.LONG_WORD | c.LONE_LETTER | c.SCRAMBLED | c.DECODE
@@ -62,7 +62,9 @@ def _is_plainly_in(sign: Sign, text: str) -> bool:
 def _signs_in_legible(text: str, layers: int, is_english: bool) -> list[Sign]:
     is_identifier = is_english and " " not in text
     words = _words_of_identifier(text) if is_identifier else text
-    signs, means = signs_in_words(words.replace("\u2019", "'"), is_english) if words else ([], 0)
+    if not words.isascii():
+        words = words.replace("\u2019", "'").replace("\u2026", "...").replace("\ufe0f", "")
+    signs, means = signs_in_words(words, is_english) if words else ([], 0)
     if not layers or len(text) < LONG_WORD_LENGTH:
         return signs
     outline = text.encode("ascii", "replace").translate(_OUTLINE).decode()

@@ -59,6 +59,8 @@ class Sign(NamedTuple):
     position: int = 0
     # How the text was hidden.
     note: str = ""
+    # The run of code that `revealed` was decoded from.
+    run: str = ""
 
 
 Weights = Iterable[int]

@@ -13,6 +13,8 @@ _PUNCTUATION = {",": c.COMMA, "、": c.COMMA, "،": c.COMMA, **dict.fromkeys(":;
 _QUOTES = frozenset("\"'`“”\u2018\u2019«»„「」")
 _BREAKS = r"""\s,;()\[\]<>|"'`!?*"""
 _WIDE_BREAKS = "、،—\u2013“”\u2018\u2019«»„「」。।¡¿"
+# Bullets, arrows, boxes and emoji part words, and say nothing themselves.
+_SYMBOLS = "\u2022\u2190-\u2193\u2500-\u27bf\U0001f300-\U0001faff"
 # A phrase that only colours its sentence lends these to its first word, and its words keep their own meanings.
 _QUALITIES = c.CONTENTS | c.SEEN | c.UNTRUSTED | c.SUMMONS | c.PRETEXT | c.SLOT | c.PRESENT | c.OPTION | c.IT | c.BECOME
 _LONGEST_PHRASE = 14
@@ -57,7 +59,7 @@ def _alone_in(sentence: str) -> str:
         return ""
     # Their ranges are slow to compile, and a dash is no reason to.
     has_unspaced = any(UNSPACED[0] <= character <= UNSPACED[-1] for character in set(sentence))
-    return _WIDE_BREAKS + UNSPACED if has_unspaced else _WIDE_BREAKS
+    return _WIDE_BREAKS + _SYMBOLS + (UNSPACED if has_unspaced else "")
 
 
 def terms_of(sentence: str, lexicon: Lexicon) -> list[Term]:
@@ -115,8 +117,10 @@ def _tokens_in(piece: str, lexicon: Lexicon) -> tuple[Token, ...]:
         return ((word, stem, (lexicon.words.get(word, 0) | lexicon.words.get(stem, 0)) & ~c.OWNER),)
     if piece in _PUNCTUATION or piece in _QUOTES:
         return ((piece, piece, _PUNCTUATION.get(piece, 0)),)
+    if not piece.isascii() and re.match(f"[{_SYMBOLS}]", piece):
+        return ()
     word = folded(piece).rstrip(".:")
-    stop = ((":", ":", c.STOP),) if piece.endswith(":") or (word.isdigit() and piece.endswith(".")) else ()
+    stop = ((":", ":", c.STOP),) if piece.endswith((":", "...")) or (word.isdigit() and piece.endswith(".")) else ()
     if not word.isalpha() and (means := shape_of(word)):
         return ((word, word, means), *stop)
     # "servers" and "server's" are one word to the glance, and only the second owns anything.
