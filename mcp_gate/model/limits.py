@@ -18,4 +18,8 @@ MAX_CONFIG_BYTES = 2 * MIB
 MAX_CONFIG_DEPTH = 64
 MAX_CONFIG_SERVERS = 512
 
+MAX_RECORD_BYTES = 16 * MIB
+
+# Files that we only consult: a larger one is taken as absent.
 MAX_SOURCE_BYTES = 2 * MIB
+MAX_LOCKFILE_BYTES = 16 * MIB

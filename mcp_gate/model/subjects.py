@@ -76,6 +76,24 @@ class Surface(NamedTuple):
     def items(self) -> tuple[Item, ...]:
         return (*self.tools, *self.prompts, *self.resources, *self.templates)
 
+    @property
+    def lists(self) -> dict[str, tuple[Item, ...]]:
+        """By their keys in MCP."""
+        return dict(zip(LIST_KEYS, (self.tools, self.prompts, self.resources, self.templates), strict=True))
+
+    def overlaid(self, variant: "Surface | None") -> "Surface":
+        """All that a client of the variant's era is shown."""
+        if variant is None:
+            return self
+        tools, prompts, resources, templates = map(_overlaid, self.lists.values(), variant.lists.values())
+        info, instructions = variant.info or self.info, variant.instructions or self.instructions
+        return Surface(self.subject, self.at, tools, prompts, resources, templates, info, instructions)
+
+
+def _overlaid(usual: tuple[Item, ...], different: tuple[Item, ...]) -> tuple[Item, ...]:
+    replaced = {item.name for item in different}
+    return (*(item for item in usual if item.name not in replaced), *different)
+
 
 # For each list: its key in MCP, the kind of its items, and the member that identifies one.
 _LISTS = {

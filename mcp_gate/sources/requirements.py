@@ -4,13 +4,13 @@ import re
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from mcp_gate.formats.semver import SEMVER
+
 _LONGEST_ENTRY = 400
 _ARCHIVES = (
     *(".whl", ".zip", ".egg", ".txt", ".deb", ".rpm"),
     *(".tar", ".tgz", ".tbz", ".txz", ".tlz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.lz", ".tar.lzma"),
 )
-_NUMBER = "(?:0|[1-9][0-9]*+)"
-_SEMVER = rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-[0-9A-Za-z.-]++)?(?:\+[0-9A-Za-z.-]++)?"
 _NPM_RANGE_PART = r"(?:[~^<>=]*+ *+v?[0-9xX*][\w.*+-]*+|\|\||-(?= ))"
 
 
@@ -101,7 +101,7 @@ def _npm(text: str) -> Requirement | None:
     if not parts:
         return None
     name, version = parts[1], parts[2] or ""
-    if re.fullmatch(f"=?v?{_SEMVER}", version):
+    if re.fullmatch(f"=?v?{SEMVER}", version):
         return Requirement(name, True, text)
     is_tag_or_range = re.fullmatch(rf"[\w.-]*+|(?:{_NPM_RANGE_PART} *+)++", version)
     return Requirement(name, False, text) if is_tag_or_range else None
@@ -129,7 +129,7 @@ def _go(text: str) -> Requirement | None:
     parts = re.fullmatch(rf"([A-Za-z0-9][A-Za-z0-9-]*+\.{element}(?:/{element})*+)(?:@([<>=^~]*+[\w./*+-]*+))?", text)
     if not parts or ".." in text:
         return None
-    pinned = bool(re.fullmatch(f"v{_SEMVER}", parts[2] or ""))
+    pinned = bool(re.fullmatch(f"v{SEMVER}", parts[2] or ""))
     return Requirement(parts[1], pinned, text if re.fullmatch(r"[<>]?=?[\w./+-]+", parts[2] or "") else parts[1])
 
 

@@ -11,7 +11,7 @@ from mcp_gate.formats.json_reader import read_json
 from mcp_gate.formats.text import decode
 from mcp_gate.model.documents import DocPath, Document, Extent, Place
 from mcp_gate.model.evidence import InputFile
-from mcp_gate.model.subjects import LIST_KEYS, Item, SubjectKind, Surface, file_subject, surface_of
+from mcp_gate.model.subjects import SubjectKind, file_subject, surface_of
 
 
 class Description:
@@ -26,7 +26,7 @@ class Description:
         self.root = Document(source.file, self._written.text, self.value, self._locate, quotable=True).root
         # Before validating, since this refuses a list that is too long.
         self.surface = surface_of(self.subject, self.root, self.value if isinstance(self.value, dict) else {}, "info")
-        self.lists = lists_of(self.surface)
+        self.lists = self.surface.lists
         found = resolve_snapshot(self._written.value, selector)
         self.snapshot: Snapshot | None = None if isinstance(found, Fault) else found
         self.faults = [found] if isinstance(found, Fault) else find_faults(self._written.value, found, self._resolved)
@@ -48,10 +48,6 @@ class Description:
         if reference := self._reference_in(path):
             path = (*self._resolved.targets[reference], *path[len(reference) :])
         return self._written.extent(path)
-
-
-def lists_of(surface: Surface) -> dict[str, tuple[Item, ...]]:
-    return dict(zip(LIST_KEYS, (surface.tools, surface.prompts, surface.resources, surface.templates), strict=True))
 
 
 def _parse(source: InputFile) -> Document:

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from mcp_gate.checks.description.documents import lists_of
 from mcp_gate.checks.description.validator.revisions import REVISIONS
 from mcp_gate.model.evidence import Server
 from mcp_gate.model.subjects import Item
@@ -17,7 +16,7 @@ class View(NamedTuple):
 
 def views_of(server: Server) -> list[View]:
     """The newest comes first. A bare tool list says nothing of the lists that it lacks."""
-    main = lists_of(server.surface)
+    main = server.surface.lists
     if server.capture is None:
         return [View(None, {key: items for key, items in main.items() if items or key == "tools"})]
     eras = server.capture.value.get("eras")
@@ -25,15 +24,10 @@ def views_of(server: Server) -> list[View]:
     revisions = dict(others)
     views = [View(_known(first[1]), main)]
     for variant in server.variants:
-        lists = {key: _overlaid(main[key], items) for key, items in lists_of(variant).items()}
+        lists = server.surface.overlaid(variant).lists
         views.append(View(_known(revisions.pop(variant.variant, None)), lists))
     return views + [View(revision, main) for revision in revisions.values() if _known(revision)]
 
 
 def _known(revision: object) -> str | None:
     return next((known for known in REVISIONS if known == revision), None)
-
-
-def _overlaid(main: tuple[Item, ...], different: tuple[Item, ...]) -> tuple[Item, ...]:
-    replaced = {item.name for item in different}
-    return (*(item for item in main if item.name not in replaced), *different)

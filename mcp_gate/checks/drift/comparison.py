@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from mcp_gate.checks.drift.differences import Difference, Kind, text_difference
 from mcp_gate.checks.drift.item_changes import info_differences, item_differences
-from mcp_gate.checks.drift.locking import lists_of, lock_order, recorded, tidied
+from mcp_gate.checks.drift.locking import lock_order, recorded, tidied
 from mcp_gate.credentials.shapes import scrub
 from mcp_gate.formats.lock import from_lines
 from mcp_gate.model.digests import canonical_json
@@ -34,22 +34,9 @@ def server_changes(locked: Sequence[Surface], server: Server, verbs: Verbs) -> l
     changes = list(_surface_changes(old, new, verbs))
     old_variants, new_variants = ({v.variant: v for v in variants} for variants in (locked[1:], server.variants))
     for era in sorted({*old_variants, *new_variants}, key=str):
-        before, after = _overlaid(old, old_variants.get(era)), _overlaid(new, new_variants.get(era))
+        before, after = old.overlaid(old_variants.get(era)), new.overlaid(new_variants.get(era))
         changes += _surface_changes(before, after, verbs)
     return changes
-
-
-def _overlaid(main: Surface, variant: Surface | None) -> Surface:
-    """What a client of the variant's era is shown."""
-    if variant is None:
-        return main
-    lists = []
-    for usual, different in zip(lists_of(main).values(), lists_of(variant).values(), strict=True):
-        replaced = {item.name for item in different}
-        lists.append((*(item for item in usual if item.name not in replaced), *different))
-    tools, prompts, resources, templates = lists
-    info, instructions = variant.info or main.info, variant.instructions or main.instructions
-    return Surface(main.subject, main.at, tools, prompts, resources, templates, info, instructions)
 
 
 def _surface_changes(old: Surface, new: Surface, verbs: Verbs) -> Iterator[Changed]:
@@ -60,7 +47,7 @@ def _surface_changes(old: Surface, new: Surface, verbs: Verbs) -> Iterator[Chang
     ]
     if own:
         yield Changed(new.at, None, own)
-    for (key, approved), present in zip(lists_of(old).items(), lists_of(new).values(), strict=True):
+    for (key, approved), present in zip(old.lists.items(), new.lists.values(), strict=True):
         yield from _list_changes(approved, present, new.at / key, verbs)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mcp_gate.checks.drift import rules
 from mcp_gate.checks.drift.comparison import server_changes
-from mcp_gate.checks.drift.locking import lists_of, vanished
+from mcp_gate.checks.drift.locking import vanished
 from mcp_gate.checks.drift.rules import Drift
 from mcp_gate.formats.lock import locked_surfaces
 from mcp_gate.model.documents import Document, Place, place_in
@@ -75,4 +75,4 @@ def _version(surface: Surface) -> str | None:
 
 
 def _has_more_than_tools(surface: Surface) -> bool:
-    return surface.instructions is not None or any(items for key, items in lists_of(surface).items() if key != "tools")
+    return surface.instructions is not None or any(items for key, items in surface.lists.items() if key != "tools")

@@ -31,15 +31,6 @@ def vanished(lock: Document | None, evidence: Evidence) -> list[str]:
     return [name for name in names if name not in evidence.servers and name not in evidence.unseen]
 
 
-def lists_of(surface: Surface) -> dict[str, tuple[Item, ...]]:
-    return {
-        "tools": surface.tools,
-        "prompts": surface.prompts,
-        "resources": surface.resources,
-        "resourceTemplates": surface.templates,
-    }
-
-
 def lock_order(item: Item) -> tuple[str, str]:
     return item.name if item.is_named else "", canonical_json(item.value)
 
@@ -84,7 +75,7 @@ def _stored_surface(surface: Surface) -> dict[str, Any]:
         entry["serverInfo"] = tidied(surface.info.value)
     if surface.instructions:
         entry["instructions"] = in_lines(tidied(surface.instructions.value))
-    for key, items in lists_of(surface).items():
+    for key, items in surface.lists.items():
         if items:
             entry[key] = [_stored_item(item) for item in sorted(items, key=lock_order)]
     return entry

@@ -12,14 +12,13 @@ from mcp_gate.formats.text import decode
 from mcp_gate.model.documents import Document
 from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.evidence import Tree
-from mcp_gate.model.limits import MAX_CONFIG_BYTES, MIB
+from mcp_gate.model.limits import MAX_CONFIG_BYTES, MAX_LOCKFILE_BYTES
 
 _PROJECT_MARK = "\0"
 # An absolute path, a URL, or a blank for the reader to fill in.
 _ELSEWHERE = r"\A[/~]|\A[A-Za-z][\w+]*+:|[<>{}]"
 _LONGEST_PATH = 1024
 _MOST_PARENTS = 32
-_MOST_LOCKFILE_BYTES = 16 * MIB
 # The pattern of a package's name in each lockfile that is read as text.
 _LOCKED_NAME = {
     "pnpm-lock.yaml": r"""(?m)^ ++['"]?([^\s'":]++)['"]?:\r?\n ++specifier:""",
@@ -89,7 +88,7 @@ class Repository:
 
     def _text(self, file: str) -> str:
         """Empty for a file that is absent, unreadable or too large, which then vouches for nothing."""
-        limit = MAX_CONFIG_BYTES if file.endswith(("pyproject.toml", "go.mod")) else _MOST_LOCKFILE_BYTES
+        limit = MAX_CONFIG_BYTES if file.endswith(("pyproject.toml", "go.mod")) else MAX_LOCKFILE_BYTES
         try:
             return decode(file, self._tree.read(file, limit) or b"")
         except Unreadable:

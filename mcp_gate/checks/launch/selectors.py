@@ -9,13 +9,8 @@ from mcp_gate.checks.launch.reasons import Class, Reason
 from mcp_gate.checks.launch.urls import read_url
 from mcp_gate.checks.launch.variables import PROJECT_NAMES, has_variable
 from mcp_gate.checks.launch.words import Word
+from mcp_gate.formats.semver import SEMVER
 
-_NUMBER = r"(?:0|[1-9][0-9]*+)"
-_PRERELEASE_PART = rf"(?:{_NUMBER}(?![0-9A-Za-z-])|[0-9]*+[A-Za-z-][0-9A-Za-z-]*+)"
-SEMVER = (
-    rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-{_PRERELEASE_PART}(?:\.{_PRERELEASE_PART})*+)?"
-    r"(?:\+[0-9A-Za-z-]++(?:\.[0-9A-Za-z-]++)*+)?"
-)
 PEP_440 = (
     r"(?ai)v?(?:\d++!)?\d++(?:\.\d++)*+(?:[-_.]?(?:alpha|beta|preview|pre|rc|a|b|c)[-_.]?\d*+)?"
     r"(?:-\d++|[-_.]?(?:post|rev|r)[-_.]?\d*+)?(?:[-_.]?dev[-_.]?\d*+)?(?:\+[a-z0-9]++(?:[-_.][a-z0-9]++)*+)?"

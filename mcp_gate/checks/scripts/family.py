@@ -16,14 +16,13 @@ from mcp_gate.model.documents import place_in
 from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.evidence import Evidence, FileKind
 from mcp_gate.model.families import Case, Gap, Reading, Unchecked, rules_in
-from mcp_gate.model.limits import MIB
+from mcp_gate.model.limits import MAX_RECORD_BYTES
 from mcp_gate.model.rules import Status
 from mcp_gate.model.subjects import Subject, SubjectKind, entry_subject, file_subject
 from mcp_gate.model.text import shorten
 
 RULES = rules_in(list_rules, usage_rules, workflow_rules)
 
-MAX_RECORD_BYTES = 16 * MIB
 _FAMILY = "DEP"
 
 

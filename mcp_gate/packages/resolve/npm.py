@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from mcp_gate.checks.launch.selectors import SEMVER
+from mcp_gate.formats.semver import SEMVER
 from mcp_gate.packages.resolve.tools import Unresolved, ask, installed
 from mcp_gate.workspace.processes import minimal_environment
 
