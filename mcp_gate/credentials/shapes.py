@@ -30,13 +30,13 @@ def _token(prefix: str, body: str) -> str:
 
 _ALNUM = "[A-Za-z0-9]"
 _URL_SAFE = "[A-Za-z0-9_-]"
-_JWT = rf"(?:(?![_-]eyJ){_URL_SAFE}){{8,2000}}+\.eyJ{_URL_SAFE}{{4,20000}}+\.{_URL_SAFE}{{8,2000}}+"
-_LINE_BREAK = r"(?:\s|\\{1,2}[nr]){0,40}+"
+_JWT = rf"(?>(?![_-]eyJ){_URL_SAFE}){{8,2000}}+\.eyJ{_URL_SAFE}{{4,20000}}+\.{_URL_SAFE}{{8,2000}}+"
+_LINE_BREAK = r"(?>\s|\\{1,2}[nr]){0,40}+"
 _KEY_LABEL = "[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _PRIVATE_KEY = (
     rf"(?P<secret>-----BEGIN {_KEY_LABEL}"
     rf"(?:{_LINE_BREAK}(?:Proc-Type: 4,ENCRYPTED|DEK-Info: [A-Z0-9-]{{1,20}},[0-9A-F]{{16,32}})){{0,2}}"
-    rf"(?:{_LINE_BREAK}[A-Za-z0-9+/=]{{20,}}+)++"
+    rf"(?>{_LINE_BREAK}[A-Za-z0-9+/=]{{20,}}+)++"
     rf"(?:(?:{_LINE_BREAK}[A-Za-z0-9+/=]{{1,19}}+){{0,2}}{_LINE_BREAK}-----END {_KEY_LABEL})?)"
 )
 

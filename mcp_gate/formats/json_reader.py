@@ -13,7 +13,7 @@ from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.limits import MAX_DEPTH, MAX_VALUES
 
 # The closing quote is optional so that an unclosed string is passed once, not once for each quote in it.
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_STRING = r'"(?>[^"\\\n]++|\\.)*+"?'
 _STRING_OR_COMMENT = _STRING + r"|(//[^\r\n]*+|/\*[\s\S]*?\*/)|/\*[\s\S]*+"
 _STRING_OR_TRAILING_COMMA = _STRING + r"|[\[{]\s*+,|(,)(?=\s*+[\]}])"
 _NUMBER = r"[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?|Infinity|NaN"

@@ -12,13 +12,13 @@ from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.limits import MAX_CONFIG_DEPTH
 
 _STRING = (
-    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}'
-    r"|'''(?:[^']++|'(?!''))*+'{0,5}"
-    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r'"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}'
+    r"|'''(?>[^']++|'(?!''))*+'{0,5}"
+    r'|"(?>[^"\\\n]++|\\.)*+"?'
     r"|'[^'\n]*+'?"
 )
 _COMMENT = r"#[^\n]*+"
-_BLANK = re.compile(rf"(?:[\s,]++|{_COMMENT})*+")
+_BLANK = re.compile(rf"(?>[\s,]++|{_COMMENT})*+")
 _KEY_PART = re.compile(rf"[ \t]*+({_STRING}|[\w-]++)[ \t]*+(\.?)")
 _SCALAR = re.compile(rf"{_STRING}|[^,\]}}#\r\n]*[^,\]}}#\s]")
 

@@ -106,7 +106,7 @@ def _split(command: str) -> list[str]:
 
     try:
         return shlex.split(
-            re.sub(r"""(?s)'[^']*+'|"(?:[^"\\]|\\.)*+"?|\\.""", unescaped, command.replace("\r\n", "\n"))
+            re.sub(r"""(?s)'[^']*+'|"(?>[^"\\]|\\.)*+"?|\\.""", unescaped, command.replace("\r\n", "\n"))
         )
     except ValueError:
         raise UsageError("the input `command` has a quote that is not closed, or ends in a backslash") from None

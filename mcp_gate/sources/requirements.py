@@ -103,7 +103,7 @@ def _npm(text: str) -> Requirement | None:
     name, version = parts[1], parts[2] or ""
     if re.fullmatch(f"=?v?{SEMVER}", version):
         return Requirement(name, True, text)
-    is_tag_or_range = re.fullmatch(rf"[\w.-]*+|(?:{_NPM_RANGE_PART} *+)++", version)
+    is_tag_or_range = re.fullmatch(rf"[\w.-]*+|(?>{_NPM_RANGE_PART} *+)++", version)
     return Requirement(name, False, text) if is_tag_or_range else None
 
 
@@ -126,7 +126,7 @@ def _pip(text: str) -> Requirement | None:
 
 def _go(text: str) -> Requirement | None:
     element = r"[A-Za-z0-9_][\w.~-]*+(?<!\.)"
-    parts = re.fullmatch(rf"([A-Za-z0-9][A-Za-z0-9-]*+\.{element}(?:/{element})*+)(?:@([<>=^~]*+[\w./*+-]*+))?", text)
+    parts = re.fullmatch(rf"([A-Za-z0-9][A-Za-z0-9-]*+\.{element}(?>/{element})*+)(?:@([<>=^~]*+[\w./*+-]*+))?", text)
     if not parts or ".." in text:
         return None
     pinned = bool(re.fullmatch(f"v{SEMVER}", parts[2] or ""))

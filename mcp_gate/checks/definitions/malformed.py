@@ -102,7 +102,7 @@ def _in_resource(resource: dict[str, Any], listing: Listing) -> Iterator[Flaw]:
     uri, template, annotations = map(resource.get, ("uri", "uriTemplate", "annotations"))
     if isinstance(uri, str) and not re.match("[A-Za-z][A-Za-z0-9+.-]*:", uri):
         yield Flaw(("uri",), "has no scheme, so it is not a URI", Severity.MEDIUM)
-    if isinstance(template, str) and not re.fullmatch(r"(?:[^{}]++|\{[^{}]++\})*+", template):
+    if isinstance(template, str) and not re.fullmatch(r"(?>[^{}]++|\{[^{}]++\})*+", template):
         yield Flaw(("uriTemplate",), "has an empty or unclosed `{}`, so it is not a URI template", Severity.MEDIUM)
     priority = annotations.get("priority") if isinstance(annotations, dict) else None
     if isinstance(priority, int | float) and not 0 <= priority <= 1:

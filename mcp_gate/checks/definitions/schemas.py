@@ -96,7 +96,7 @@ def _invalid(dialect: str, schema: Schema, keyword: str) -> _Fault:
 def _fault_of_pattern(pattern: str) -> str | None:
     """Dialects of regular expressions differ, so this looks only for what all of them refuse."""
     outline = re.sub(
-        r"(?s)\\.|\[(?:\\.|[^\]\\])*+(\]|\\?\Z)", lambda part: "x" if part[1] in (None, "]") else "[", pattern
+        r"(?s)\\.|\[(?>\\.|[^\]\\])*+(\]|\\?\Z)", lambda part: "x" if part[1] in (None, "]") else "[", pattern
     )
     depth = 0
     for bracket in re.findall("[()]", outline):

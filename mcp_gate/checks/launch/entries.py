@@ -39,7 +39,7 @@ _HARMLESS_LAST_WORDS = frozenset({
     "comment", "comments", "description", "instructions", "ms", "name", "note", "notes", "reason", "retries", "sec",
     "seconds", "timeout", "tools",
 })  # fmt: skip
-_SENTENCE = r"[A-Z][a-z]*+(?: [\w'(),.-]++){4,}+(?<=\.)"
+_SENTENCE = r"[A-Z][a-z]*+(?> [\w'(),.-]++){4,}+(?<=\.)"
 # Beside a URL, or with a sentence for its value, only a field that may run something matters.
 _RUNNING_WORDS = frozenset({"cmd", "command", "exec", "helper", "hook", "hooks", "launch", "run", "script", "shell"})
 

@@ -53,7 +53,7 @@ class Repository:
         return self._tree.is_file(path) or self._tree.is_folder(path)
 
     def has_module(self, module: str, folders: list[str]) -> bool:
-        if not re.fullmatch(r"\w++(?:\.\w++)*+", module):
+        if not re.fullmatch(r"\w++(?>\.\w++)*+", module):
             return False
         stems = [posixpath.join(folder, layout, *module.split(".")) for folder in folders for layout in ("", "src")]
         return any(self._tree.is_file(stem + end) for stem in stems for end in (".py", "/__main__.py", "/__init__.py"))

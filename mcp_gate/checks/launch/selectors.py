@@ -12,17 +12,17 @@ from mcp_gate.checks.launch.words import Word
 from mcp_gate.formats.semver import SEMVER
 
 PEP_440 = (
-    r"(?ai)v?(?:\d++!)?\d++(?:\.\d++)*+(?:[-_.]?(?:alpha|beta|preview|pre|rc|a|b|c)[-_.]?\d*+)?"
-    r"(?:-\d++|[-_.]?(?:post|rev|r)[-_.]?\d*+)?(?:[-_.]?dev[-_.]?\d*+)?(?:\+[a-z0-9]++(?:[-_.][a-z0-9]++)*+)?"
+    r"(?ai)v?(?:\d++!)?\d++(?>\.\d++)*+(?:[-_.]?(?:alpha|beta|preview|pre|rc|a|b|c)[-_.]?\d*+)?"
+    r"(?:-\d++|[-_.]?(?:post|rev|r)[-_.]?\d*+)?(?:[-_.]?dev[-_.]?\d*+)?(?:\+[a-z0-9]++(?>[-_.][a-z0-9]++)*+)?"
 )
 COMMIT = r"[0-9a-fA-F]{40}"
 DIGEST = r"sha256:[0-9a-f]{64}"
 
 _NPM_NAME = r"(?:@[A-Za-z0-9][A-Za-z0-9._-]{0,213}+/[A-Za-z0-9_]|[A-Za-z0-9])[A-Za-z0-9._-]{0,213}+"
 _PYTHON_NAME = r"([A-Za-z0-9][A-Za-z0-9._-]{0,213}+)\s*+(\[[A-Za-z0-9._, -]*+\])?"
-_IMAGE_PART = r"[a-z0-9]++(?:[._-]++[a-z0-9]++)*+"
+_IMAGE_PART = r"[a-z0-9]++(?>[._-]++[a-z0-9]++)*+"
 _IMAGE = (
-    rf"((?:(?:[A-Za-z0-9][A-Za-z0-9.-]*+|\[[0-9a-f:]++\])(?::[0-9]{{1,5}})?/)?{_IMAGE_PART}(?:/{_IMAGE_PART})*+)"
+    rf"((?:(?:[A-Za-z0-9][A-Za-z0-9.-]*+|\[[0-9a-f:]++\])(?::[0-9]{{1,5}})?/)?{_IMAGE_PART}(?>/{_IMAGE_PART})*+)"
     rf"(?::([A-Za-z0-9_][A-Za-z0-9._-]{{0,127}}+))?(?:@({DIGEST}))?"
 )
 _GIT_HOSTS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com"}

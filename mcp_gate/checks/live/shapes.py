@@ -20,7 +20,7 @@ _BLOCKS = {
 }
 _MEMBERS = {"tools/call": "content", "resources/read": "contents", "prompts/get": "messages"}
 # A capture shortens long strings around an ellipsis, and may have redacted a part that looked like a secret.
-_BASE64 = r"(?:[A-Za-z0-9+/=\s…]|\[redacted:[a-z-]+\])*+"
+_BASE64 = r"(?>[A-Za-z0-9+/=\s…]|\[redacted:[a-z-]+\])*+"
 
 
 def envelope_faults(reply: Any) -> Iterator[str]:

@@ -40,17 +40,17 @@ def _numbers(base: int) -> Callable[[str], bytes]:
 
 # The name of each encoding, the shape of its runs, and how to decode one.
 _Codes = tuple[tuple[str, str, Callable[[str], bytes]], ...]
-_BASE64 = r"[A-Za-z0-9+/_-]{16,}+(?:(?<=[\w+/]{40})\r?\n[A-Za-z0-9+/]{4,}+(?![ a-z]))*+=*"
+_BASE64 = r"[A-Za-z0-9+/_-]{16,}+(?>(?<=[\w+/]{40})\r?\n[A-Za-z0-9+/]{4,}+(?![ a-z]))*+=*"
 _RUNS: _Codes = (
     ("Base64", _BASE64, _base64),
     ("Base32", r"[A-Z2-7]{24,}+=*", _base32),
-    ("hex", r"(?:[0-9a-fA-F]{2}){10,}+", _hex),
-    ("binary", r"(?:[01]{8}){10,}+", _numbers(2)),
+    ("hex", r"(?>[0-9a-fA-F]{2}){10,}+", _hex),
+    ("binary", r"(?>[01]{8}){10,}+", _numbers(2)),
 )
 _SPELLED_OUT: _Codes = (
-    ("hex", r"(?:(?:0x)?[0-9a-fA-F]{2}\b[ ,:]{0,2}){10,}+", _hex),
-    ("binary", r"(?:[01]{8} ?){10,}+", _numbers(2)),
-    ("character codes", r"\b(?:\d{2,3}\b[ ,]{0,2}){10,}+", _numbers(10)),
+    ("hex", r"(?>(?:0x)?[0-9a-fA-F]{2}\b[ ,:]{0,2}){10,}+", _hex),
+    ("binary", r"(?>[01]{8} ?){10,}+", _numbers(2)),
+    ("character codes", r"\b(?>\d{2,3}\b[ ,]{0,2}){10,}+", _numbers(10)),
 )
 _ESCAPE = r"%([0-9A-Fa-f]{2})|\\x([0-9A-Fa-f]{2})|\\u([0-9A-Fa-f]{4})|&#[xX]([0-9A-Fa-f]{1,5});|&#(\d{1,6});"
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mcp_gate.model.documents import Place
 
-_ANCHOR_AND_TAG = r"(?:[&!]\S*+\s++|#[^\n]*+\s++)*+"
+_ANCHOR_AND_TAG = r"(?>[&!]\S*+\s++|#[^\n]*+\s++)*+"
 _DOUBLE_QUOTED = r"(?s)\\(?:x(..)|u(.{4})|U(.{8})|(.))|\S"
 _BLANK_ESCAPES = "nrtvfN_LP \t\r\n"
 

@@ -21,7 +21,7 @@ _MATCHERS: dict[Manager, Callable[[Import, Any, Installed], Match]] = {
     Manager.GO: match_go,
 }
 _EXPRESSION = r"\$\{\{[^{}\n]*+\}\}"
-_INSTALL_COMMAND = r"\b(?:pip3?|npm|go) ++(?:install|i|get)\b((?:\\\n|[^\n;&|])*+)"
+_INSTALL_COMMAND = r"\b(?:pip3?|npm|go) ++(?:install|i|get)\b((?>\\\n|[^\n;&|])*+)"
 _STEP_LISTS = ("steps", "pre-steps", "pre-agent-steps")
 
 

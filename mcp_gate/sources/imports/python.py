@@ -20,7 +20,7 @@ _CATCHES_IMPORT_ERROR = frozenset({"ImportError", "ModuleNotFoundError", "Except
 _GUARDS = frozenset({"TYPE_CHECKING", "find_spec", "platform", "version_info"})
 _LOADERS = frozenset({"__import__", "import_module", "run_module"})
 _LAUNCHERS = frozenset({"subprocess", "system", "popen", "create_subprocess_exec", "create_subprocess_shell", "execvp"})
-_STRING_OR_COMMENT = r"(?s)#[^\n]*+|('''|\"\"\")(?:\\.|(?!\1).)*+(?:\1)?|(['\"])(?:\\.|(?!\2)[^\n])*+(?:\2)?"
+_STRING_OR_COMMENT = r"(?s)#[^\n]*+|('''|\"\"\")(?>\\.|(?!\1).)*+(?:\1)?|(['\"])(?>\\.|(?!\2)[^\n])*+(?:\2)?"
 _PLAIN_IMPORT = r"(?m)^([ \t]*+)(?:from ++([A-Za-z_][\w.]*+) ++import\b|import ++([A-Za-z_][\w., ]*+))"
 
 

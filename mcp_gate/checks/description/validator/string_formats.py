@@ -15,7 +15,7 @@ def matcher(pattern: str, flags: re.RegexFlag = re.ASCII | re.IGNORECASE) -> Cal
 
 def _run_of(extra: str) -> str:
     """Any number of RFC 3986's unreserved, sub-delimiter and escaped characters, and of these."""
-    return rf"(?:[\w.~!$&'()*+,;={extra}-]++|%[0-9a-f]{{2}})*+"
+    return rf"(?>[\w.~!$&'()*+,;={extra}-]++|%[0-9a-f]{{2}})*+"
 
 
 _SCHEME = r"[a-z][a-z0-9+.-]*+:"
@@ -28,8 +28,8 @@ _future_address = matcher(r"v[0-9a-f]++\.[\w.~!$&'()*+,;=:-]++")
 
 _HOST_LABEL = r"[a-z0-9][a-z0-9-]*+(?<!-)"
 _MAILBOX_WORD = r"[\w!#$%&'*+/=?^`{|}~-]++"
-is_email = matcher(rf"{_MAILBOX_WORD}(?:\.{_MAILBOX_WORD})*+@{_HOST_LABEL}(?:\.{_HOST_LABEL})++")
-_host = matcher(rf"{_HOST_LABEL}(?:\.{_HOST_LABEL})*+")
+is_email = matcher(rf"{_MAILBOX_WORD}(?>\.{_MAILBOX_WORD})*+@{_HOST_LABEL}(?>\.{_HOST_LABEL})++")
+_host = matcher(rf"{_HOST_LABEL}(?>\.{_HOST_LABEL})*+")
 _time = matcher(r"(\d\d):(\d\d):(\d\d)(?:\.\d++)?(z|([+-])(\d\d)(?::?(\d\d))?)?")
 _LAST_MINUTE = 24 * 60 - 1
 
@@ -100,7 +100,7 @@ STRING_FORMATS: dict[str, Test] = {
     "hostname": _is_hostname,
     "ipv6": _is_ipv6,
     "uuid": matcher(r"(?:urn:uuid:)?[0-9a-f]{8}(?:-[0-9a-f]{4}){4}[0-9a-f]{8}"),
-    "byte": matcher(r"(?:[a-z0-9+/]{4})*+(?:[a-z0-9+/]{2}[a-z0-9+/=]=)?"),
-    "json-pointer-uri-fragment": matcher(r"#(?:/(?:[\w.!$&'()*+,;:=@-]++|%[0-9a-f]{2}|~[01])*+)*+"),
+    "byte": matcher(r"(?>[a-z0-9+/]{4})*+(?:[a-z0-9+/]{2}[a-z0-9+/=]=)?"),
+    "json-pointer-uri-fragment": matcher(r"#(?>/(?>[\w.!$&'()*+,;:=@-]++|%[0-9a-f]{2}|~[01])*+)*+"),
     **{name: _by_library(name) for name in ("ipv4", "uri-template", "json-pointer", "relative-json-pointer")},
 }

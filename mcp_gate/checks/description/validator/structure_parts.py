@@ -25,7 +25,7 @@ NAMESPACES = ("schemas", "toolExamples", "resourceExamples", "resourceTemplateEx
 
 _NAME = r"[A-Za-z0-9._-]++"
 _LABEL = r"[A-Za-z][A-Za-z0-9-]*+(?<!-)"
-_PREFIX = rf"{_LABEL}(?:\.{_LABEL})*+/"
+_PREFIX = rf"{_LABEL}(?>\.{_LABEL})*+/"
 _SUFFIX = r"[A-Za-z0-9][A-Za-z0-9._-]*+(?<![._-])"
 _is_meta_key = matcher(rf"(?:{_PREFIX})?(?:{_SUFFIX})?", re.NOFLAG)
 _is_extension = matcher(_PREFIX + _SUFFIX, re.NOFLAG)
