@@ -16,7 +16,7 @@ give_up() {
 # The job's own Python may be older than ours, for its server's sake, so the runner's others are tried too.
 find_python() {
   local cached=${RUNNER_TOOL_CACHE:-$RUNNER_TEMP}/Python candidate
-  for candidate in python3 python python3.13 python3.12 python3.11 "$cached"/3.1*/*/{bin/python3,python.exe}; do
+  for candidate in python3 python python3.1{5,4,3,2,1} "$cached"/3.1*/*/{bin/python3,python.exe}; do
     if "$candidate" -I -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1; then
       echo "$candidate"
       return

@@ -6,6 +6,8 @@ from tests.scripts.workflows import FILE, FIRST_CODE_LINE, judge, names, where
 
 CLEAN = [
     ("py", "import os.path, tomllib, distutils\nfrom __future__ import annotations\nfrom . import a", []),
+    ("py", "import profiling.sampling, sre_parse", []),
+    ("py", "lazy import yaml", ["pyyaml==6"]),
     ("py", "# import a\ntext = '''\nimport b\n'''", []),
     ("py", "try:\n    import ujson\nexcept (KeyError, ImportError):\n    import simplejson", []),
     ("py", "try:\n    import ujson\nexcept ImportError:\n    pass", ["ujson==5"]),
@@ -142,7 +144,7 @@ def test_the_import_is_found_in_every_style_of_scalar(gate, scalar, newline):
     ("key", "code"),
     [
         ("py", "(" * 50_000),
-        ("py", "a" + ".b" * 50_000),
+        ("py", "-" * 50_000 + "a"),
         ("script", "/* " * 40_000),
         ("script", "/[" * 40_000),
         ("go", "/* " * 40_000),

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 
 from mcp_gate.sources.imports.found import Import, Imports
 
-# Modules that came or went between 3.10 and 3.14, so that the verdict does not depend on the Python that runs us.
+# Modules that came or went between 3.10 and 3.15, so that the verdict does not depend on the Python that runs us.
 _IN_SOME_VERSIONS = (
     "__main__ aifc annotationlib asynchat asyncore audioop binhex cgi cgitb chunk compression crypt distutils imghdr "
-    "imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes smtpd sndhdr spwd sunau telnetlib test tomllib uu xdrlib"
+    "imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes profiling smtpd sndhdr spwd sre_compile sre_constants "
+    "sre_parse sunau telnetlib test tomllib uu xdrlib"
 )
 _STANDARD = frozenset({*sys.stdlib_module_names, *_IN_SOME_VERSIONS.split()})
 _CATCHES_IMPORT_ERROR = frozenset({"ImportError", "ModuleNotFoundError", "Exception", "BaseException"})
@@ -21,7 +22,7 @@ _GUARDS = frozenset({"TYPE_CHECKING", "find_spec", "platform", "version_info"})
 _LOADERS = frozenset({"__import__", "import_module", "run_module"})
 _LAUNCHERS = frozenset({"subprocess", "system", "popen", "create_subprocess_exec", "create_subprocess_shell", "execvp"})
 _STRING_OR_COMMENT = r"(?s)#[^\n]*+|('''|\"\"\")(?>\\.|(?!\1).)*+(?:\1)?|(['\"])(?>\\.|(?!\2)[^\n])*+(?:\2)?"
-_PLAIN_IMPORT = r"(?m)^([ \t]*+)(?:from ++([A-Za-z_][\w.]*+) ++import\b|import ++([A-Za-z_][\w., ]*+))"
+_PLAIN_IMPORT = r"(?m)^([ \t]*+)(?:lazy ++)?(?:from ++([A-Za-z_][\w.]*+) ++import\b|import ++([A-Za-z_][\w., ]*+))"
 
 
 def is_standard(module: str) -> bool:
