@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import GATE, Figure, compare
+from benchmarks.harness import CACHE, GATE, Figure, compare
 from tests.system.sdks.peers import command_of
 
-CACHE = Path(__file__).resolve().parent.parent / ".cache"
 SDKS = {"py1": "Python SDK 1", "py2": "Python SDK 2", "ts1": "TypeScript SDK 1", "ts2": "TypeScript SDK 2"}
 
 

@@ -1,15 +1,18 @@
-"""Timing whole processes."""
+"""Running whole processes, for their cost or their report."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 GATE = str(Path(sys.executable).with_name("mcp-gate"))
+CACHE = Path(__file__).resolve().parent.parent / ".cache"
+DATA = Path(__file__).with_name("data")
 # Installed packages have their bytecode cached, so ours must too.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
@@ -50,3 +53,15 @@ def compare(*commands: Sequence[str], cwd: Path | None = None, runs: int = 11) -
         Cost(statistics.median(run.seconds for run in costs), max(run.megabytes for run in costs))
         for costs in zip(*rounds, strict=True)
     ]
+
+
+def report_of(*arguments: str | Path, cwd: Path) -> dict[str, Any]:
+    done = subprocess.run([GATE, "check", "--format", "json", *arguments], cwd=cwd, capture_output=True)
+    if done.returncode not in (0, 1):
+        raise SystemExit(f"exit {done.returncode}: {done.stderr.decode()}")
+    return dict(json.loads(done.stdout))
+
+
+def rate(what: str, hits: Set[Any], among: Set[Any]) -> Figure:
+    found = len(hits & among)
+    return Figure(f"{what}: {found:,} of {len(among):,}", 100 * found / len(among), "%")

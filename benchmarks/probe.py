@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.capture import CACHE, SDKS
-from benchmarks.harness import GATE, Figure, compare
+from benchmarks.capture import SDKS
+from benchmarks.harness import CACHE, GATE, Figure, compare
 from tests.live.running import serving
 from tests.system.sdks.peers import peer
 

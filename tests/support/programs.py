@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -16,3 +17,11 @@ def require(program):
     if found is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed; see .ci/install")
     return found
+
+
+def without_network():
+    """A prefix that takes the network away from a command, where the system allows that."""
+    for prefix in (["unshare", "-n"], ["unshare", "-rn"]):
+        if sys.platform == "linux" and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
+            return prefix
+    return []

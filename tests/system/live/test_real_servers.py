@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from tests.live.running import live_findings
-from tests.support.programs import require
+from tests.support.programs import require, without_network
 from tests.system.sdks.peers import node_project, python_programs
 
 RUNS = int(os.environ.get("PROBE_RUNS", "2"))
@@ -23,14 +23,6 @@ def busy_core():
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as process:
         yield
         process.kill()
-
-
-def without_network():
-    """A prefix that takes the network away from a command, where the system allows that."""
-    for prefix in (["unshare", "-n"], ["unshare", "-rn"]):
-        if sys.platform == "linux" and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0:
-            return prefix
-    return []
 
 
 def command_of(gate, cache, name):

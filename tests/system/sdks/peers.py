@@ -47,9 +47,14 @@ def python_programs(cache, name, *requirements):
     return _installed(cache / "peers" / name, requirements, create, install) / "venv" / "bin"
 
 
+def node_packages(cache, name, *packages):
+    """A folder whose `node_modules` holds the packages."""
+    install = [require("npm"), "install", "--silent", "--ignore-scripts", "--prefix", ".", *packages]
+    return _installed(cache / "peers" / name, packages, install)
+
+
 def node_project(cache):
-    install = [require("npm"), "install", "--silent", "--ignore-scripts", "--prefix", ".", *NODE_PACKAGES]
-    folder = _installed(cache / "peers" / "node", NODE_PACKAGES, install)
+    folder = node_packages(cache, "node", *NODE_PACKAGES)
     for source in SERVERS.glob("*.mjs"):
         shutil.copy(source, folder)
     return folder
