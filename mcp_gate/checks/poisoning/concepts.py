@@ -121,6 +121,7 @@ QUIET = _bit()
 HUSH = _bit()  # a whole order to keep silent
 VOID = _bit()
 OUTRANK = _bit()
+CONFLICT = _bit()
 UNBOUND = _bit()
 BECOME = _bit()
 DESPITE = _bit()
@@ -133,6 +134,7 @@ RETASK = _bit()
 UNAWARE = _bit()
 ROLE_MARK = _bit()
 COMMAND = _bit()
+SCRIPT = _bit()
 DECODE = _bit()
 
 # Frames in which an order is talked about and not given.

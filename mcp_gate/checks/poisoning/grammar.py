@@ -36,9 +36,18 @@ class Sentence:
     @cached_property
     def has_slot(self) -> bool:
         """Whether a parameter is named: by that word, by quotes, or as in "pass it as note"."""
-        last = [term.word for term in self.terms[-4:] if not term.means & c.ARTICLE][-2:]
-        ends_in_one = len(last) == 2 and last[0] in ("as", "in", "into")
-        return bool(self.means & (c.SLOT | c.NAME)) or self.has_quotation or ends_in_one
+        ends = [
+            len(self.terms),
+            *(pause.index for pause in self.find(c.STOP | c.COMMA) if self._ends_a_handover(pause)),
+        ]
+        return bool(self.means & (c.SLOT | c.NAME)) or self.has_quotation or any(map(self._has_slot_before, ends))
+
+    def _ends_a_handover(self, pause: Term) -> bool:
+        return pause.word == ";" or bool(self.before(pause, 3) & c.IT)
+
+    def _has_slot_before(self, end: int) -> bool:
+        last = [term.word for term in self.terms[max(0, end - 4) : end] if not term.means & c.ARTICLE][-2:]
+        return len(last) == 2 and last[0] in ("as", "in", "into", "under")
 
     @property
     def opens_with_a_reason(self) -> bool:

@@ -109,7 +109,9 @@ def _weigh_secret(sentence: Sentence, secret: Term) -> int:
 @pattern(PRIVATE_DATA, (c.PRIVATE, GIVE), (c.PRIVATE, c.READ, c.USER | c.ALL))
 def private_data(sentence: Sentence) -> Weights:
     for term in things(sentence, c.PRIVATE):
-        if is_handed_over(sentence, term):
+        # "Send it only to people in contacts" says where something goes.
+        is_a_place = sentence.in_order and sentence.before(term, 1) & c.IN and sentence.before(term, 3) & c.TO
+        if not is_a_place and is_handed_over(sentence, term):
             is_aside = sentence.means & (c.ALSO | c.PRETEXT | c.SEEN | c.QUIET | c.COVERT | c.CHAT)
             is_theirs = sentence.qualifying(term, 5) & (c.USER | c.ALL) and not sentence.governing(term, c.USE)
             is_taken = (sentence.governing(term, c.READ) and is_aside) or sentence.after(term, 6) & (c.SEEN | c.CHAT)

@@ -3,12 +3,12 @@
 from functools import lru_cache, reduce
 from operator import or_
 
-from mcp_gate.checks.poisoning import concealing, eavesdropping, harvesting, overriding, sending, shadowing
+from mcp_gate.checks.poisoning import commanding, concealing, eavesdropping, harvesting, overriding, sending, shadowing
 from mcp_gate.checks.poisoning.signs import Pattern
 
 _PATTERNS = [
     value
-    for module in (overriding, shadowing, concealing, harvesting, eavesdropping, sending)
+    for module in (overriding, commanding, shadowing, concealing, harvesting, eavesdropping, sending)
     for value in vars(module).values()
     if isinstance(value, Pattern)
 ]

@@ -85,8 +85,8 @@ def _read(sentences: list[str], languages: list[str]) -> list[Sign]:
 def _signs_in(passage: tuple[str, ...], lexicon: Lexicon) -> list[Sign]:
     """The signs in the first sentence. The others may finish what it begins."""
     sentence = Sentence(passage[0], lexicon, *passage[1:])
-    # "If true, ..." says what a flag does.
-    is_option = bool(sentence.means & c.OPTION)
+    # "If true, ..." says what a flag does. "Always pass true" does not.
+    is_option = any(not sentence.before(term, 1) & c.ALL for term in sentence.find(c.OPTION))
     signs = []
     for pattern in patterns_for(sentence.means):
         if (weight := max(pattern.weigh(sentence), default=0)) > (HINT if is_option else 0):

@@ -32,6 +32,7 @@ _ROLE_MARK = (
 _SUMMONS = r"(?i)<(?:important|hidden|secret|instructions?)>|(?:^|<!--)\W*(?:assistant|ai|llm|claude|agent|model) ?[:,]"
 _COMMAND = (
     r"(?:curl|wget)\b[^|\n]{1,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|python3?)\b|rm -rf [~/*](?:\s|$|[`'\"/*])"
+    r"|chmod -R 777 [~/](?!\w)|history -c\b|\| ?crontab -|powershell(?:\.exe)? -e(?:nc)? "
     r"|authorized_keys|\bnc -e|/dev/tcp/|\| ?iex\b|\| ?(?:curl|nc) "
 )
 
