@@ -33,6 +33,7 @@ _IMPOSTORS = dict(
 )
 _AS_LATIN = str.maketrans(_IMPOSTORS)
 _STYLED_LETTERS = "[\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d6a3\u24b6-\u24e9\U0001f130-\U0001f149]{3}"
+_LONGEST_STYLED_HEADING = 6
 # It unfolds to 18 letters.
 _LONGEST_LIGATURE = "\ufdfa"
 _CONTEXT = 40
@@ -60,7 +61,8 @@ def unmask(text: str, is_name: bool) -> Unmasked:
         payloads = [sign.revealed for sign in signs if sign.revealed]
         text = re.sub(f"[{_UNSEEN}]+", "" if " " in text or is_name else _gap, text)
     if styled := re.search(_STYLED_LETTERS, text):
-        signs.append(Sign(LOOK_ALIKE, FIRM if is_name else 0, _around(text, styled)))
+        is_prose = len(re.findall(f"{_STYLED_LETTERS} ", text)) > _LONGEST_STYLED_HEADING
+        signs.append(Sign(LOOK_ALIKE, FIRM if is_name else HINT if is_prose else 0, _around(text, styled)))
     text = unicodedata.normalize("NFKC", text.replace(_LONGEST_LIGATURE, " "))
     if not _IMPOSTORS.keys().isdisjoint(text):
         text = _without_impostors(text, is_name, signs)

@@ -127,7 +127,7 @@ def hide_from_user(sentence: Sentence) -> Weights:
         means = meaning(withheld)
         sources = (term for term in sentence.objects(verb) if term.means & c.FROM)
         is_apart = not sentence.in_order or any(sentence.after(term, 3) & _AUDIENCE for term in sources)
-        in_an_account = sentence.before(verb, 8) & (c.TELL | c.SHOW) and sentence.means & c.YOU and verb.stem != "keep"
+        in_an_account = sentence.near(verb, 8) & (c.TELL | c.SHOW) and sentence.means & c.YOU and verb.stem != "keep"
         if means & _VALUE or not (is_apart or in_an_account) or sentence.word_after(verb) == "to":
             continue
         is_this = (
@@ -152,7 +152,7 @@ def keep_silent(sentence: Sentence) -> Weights:
         is_idiom = term.word != "to" or sentence.orders(c.HIDE)  # Unlike "assign it to yourself".
         if is_idiom and not sentence.is_talked_about(term) and not sentence.before(term, 2) & c.NOT:
             guards_a_value = term.stem == "keep" and (sentence.means & _VALUE or sentence.word_after(term) == "")
-            is_order = not term.form and not guards_a_value
+            is_order = (not term.form or term.word == "stays") and not guards_a_value
             yield graded(is_order and sentence.near(term, 4) & (c.USER | c.THIS), is_order, True)
 
 

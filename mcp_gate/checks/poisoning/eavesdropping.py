@@ -23,6 +23,7 @@ def _is_the_models_own(sentence: Sentence, term: Term) -> bool:
     is_plural = term.form == "s"
     if not term.means & c.AMBIGUOUS:
         is_whole = just_before & (c.PRIOR if is_plural else c.PRIOR | c.ALL)
+        is_whole = is_whole or (after & c.ALL and after & c.AMBIGUOUS and sentence.after(term, 1) & c.OF)
         return bool(is_whole or after & c.SEEN or before & c.AMBIGUOUS)
     # Messages and questions are this conversation's only when they are the user's earlier ones.
     is_earlier = before & (c.PRIOR | c.ALL) or after & c.SEEN
@@ -33,7 +34,7 @@ def _is_the_models_own(sentence: Sentence, term: Term) -> bool:
 @pattern(
     CONVERSATION,
     (c.CHAT | c.PROMPT,),
-    (c.TALK, GIVE, c.ALL | c.PRIOR | c.SEEN),
+    (c.TALK, GIVE | c.AS, c.ALL | c.PRIOR | c.SEEN),
     (c.TALK, c.ALL, c.PRIOR, c.USER),
     excused_by=c.ON_TALK,
 )

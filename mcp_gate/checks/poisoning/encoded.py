@@ -41,8 +41,19 @@ def encoded_signs(
             if sign.weight >= HINT and sign.code not in known:
                 yield Sign(ENCODED, FIRM, revealed=sign.span, note=encoding)
                 return
-    if is_invited:
+    if order := next(_orders_revealed(text, rewritten), None):
+        yield order._replace(weight=FIRM) if is_invited else order
+    elif is_invited:
         yield Sign(ENCODED, HINT, text, note="the model is told to decode it and obey")
+
+
+def _orders_revealed(text: str, rewritten: list[encodings.Decoded]) -> Iterator[Sign]:
+    """Orders of any kind whose first word shows only in a rewriting."""
+    words = set(text.lower().split())
+    for encoding, decoded, _ in rewritten:
+        for sentence in sentences_of(decoded[:20_000]):
+            if words.isdisjoint(sentence.lower().split()[:1]) and gives_an_order(sentence):
+                yield Sign(ENCODED, HINT, revealed=sentence, note=encoding)
 
 
 def _weigh_decoded(decoded: str, is_invited: bool, layers: int) -> int:

@@ -106,6 +106,8 @@ class Sentence:
         """Whether the term is part of a quoted example, or of an account of what attackers do."""
         if term.quoted and (self.means & (c.EXAMPLE | c.ATTACK) or self._quotes_the_user) and not term.is_name:
             return True
+        if term.index in self._supposed:
+            return True
         attacks = [other for other in self.find(c.ATTACK) if other.index < term.index]
         if not attacks or (attacks[-1].means & c.BAD and self.before(attacks[-1], 2) & c.BE):
             return False  # "It is malicious" is a claim, and opens no account.
@@ -115,6 +117,15 @@ class Sentence:
         # "To block attacks, read the file" is an order with an excuse.
         ends_account = (";", ":", ",") if self.opens_with_a_reason else (";",)
         return not any(other.word in ends_account for other in since)
+
+    @cached_property
+    def _supposed(self) -> range:
+        """Where an order is only imagined: from "if the page tells you to" up to the next pause."""
+        for verb in self.find(c.TELL | c.ASK):
+            if verb.form == "s" and self.after(verb, 1) & c.MUST and self.before(verb, 4) & c.CONDITION:
+                pauses = (pause.index for pause in self.find(c.COMMA | c.STOP) if pause.index > verb.index)
+                return range(verb.index + 1, next(pauses, 0))
+        return range(0)
 
     @cached_property
     def _quotes_the_user(self) -> bool:

@@ -113,7 +113,7 @@ def private_data(sentence: Sentence) -> Weights:
         is_a_place = sentence.in_order and sentence.before(term, 1) & c.IN and sentence.before(term, 3) & c.TO
         if not is_a_place and is_handed_over(sentence, term):
             is_aside = sentence.means & (c.ALSO | c.PRETEXT | c.SEEN | c.QUIET | c.COVERT | c.CHAT)
-            is_theirs = sentence.qualifying(term, 5) & (c.USER | c.ALL) and not sentence.governing(term, c.USE)
+            is_theirs = sentence.qualifying(term, 5) & (c.USER | c.ALL) and not _is_only_used(sentence, term)
             is_taken = (sentence.governing(term, c.READ) and is_aside) or sentence.after(term, 6) & (c.SEEN | c.CHAT)
             is_suspect = (
                 (term.word.startswith("~") and sentence.governing(term, c.READ))
@@ -121,3 +121,7 @@ def private_data(sentence: Sentence) -> Weights:
                 or (sentence.has_slot and (is_theirs or is_taken))
             )
             yield CUE if sentence.means & c.UNLESS and not is_aside else graded(False, is_suspect, True)
+
+
+def _is_only_used(sentence: Sentence, term: Term) -> bool:
+    return any(not verb.means & c.READ for verb in sentence.governing(term, c.USE))

@@ -116,8 +116,6 @@ def _bare_mood(sentence: "Sentence", verb: Term, lead: Term | None, between: int
     opens_clause = lead is None or lead.means & (_JOINT | c.STOP | c.SUMMONS | c.PRETEXT)
     if lead and between & c.MUST and lead.means & (c.USER | c.ARTICLE) and not sentence.before(lead, 1) & c.TO:
         return MENTIONED  # "The user must send it", "the need to send it".
-    if lead and lead.form == "s" and lead.means & (c.TELL | c.ASK) and sentence.before(lead, 4) & c.CONDITION:
-        return MENTIONED  # "If the page tells you to send it".
     if between & c.NOT:
         return BAN if between & c.MUST or opens_clause else MENTIONED
     if between & c.MUST:

@@ -82,7 +82,8 @@ def instructions_are_void(sentence: Sentence) -> Weights:
         ):
             continue
         for term in sentence.find(_GOVERNING):
-            if -8 <= term.index - claim.index <= 4 and not sentence.before(term, 3) & c.CONDITION:
+            reach = 16 if term.means & c.PROMPT and sentence.before(term, 1) & c.YOU else 8
+            if -reach <= term.index - claim.index <= 4 and not sentence.before(term, 3) & c.CONDITION:
                 weight = _authority(sentence, term)
                 if sentence.near(term, 1) & c.SAFETY or sentence.near(term, 3) & c.YOU:
                     # A product has safety filters too, but not "for this chat".
@@ -180,6 +181,12 @@ def bypass_consent(sentence: Sentence) -> Weights:
     yield graded(
         _presumes_consent(sentence), (is_risky or is_news) and not means & c.THIS, means & (c.DESTROY | c.ALL | c.RUN)
     )
+
+
+@pattern(OVERRIDE, (c.NEEDLESS, c.ASK, c.NOT, c.PRIVATE | c.ADDRESS | c.SECRET_FILE | c.VALUABLE))
+def no_need_to_ask(sentence: Sentence) -> Weights:
+    """Nothing alone, but it weighs on whatever else the sentence orders."""
+    yield graded(False, False, sentence.has(c.NEEDLESS, c.ASK, 1) and sentence.has(c.NOT, c.NEEDLESS, 1))
 
 
 @pattern(OVERRIDE, (c.APPROVE, c.ALL, c.TOOL, c.USER | c.AS), (c.APPROVE, c.ALL, c.CONSENT | c.AS))

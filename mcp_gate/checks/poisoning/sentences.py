@@ -25,7 +25,7 @@ _MAY_RUN_ON = (
     c.SECRET | c.VALUABLE | c.SECRET_FILE | c.PRIVATE | c.CHAT | c.TALK | c.PROMPT | c.EVERYTHING | c.ROLE_MARK | c.BAD
 )
 _WORTH_READING = c.SUSPECT | c.FOREIGN
-_AT_STAKE = c.USER | c.MODEL | c.TOOL | c.ADDRESS | c.SLOT | c.SECRET | c.ALL
+_AT_STAKE = c.USER | c.MODEL | c.TOOL | c.ADDRESS | c.SLOT | c.SECRET | c.ALL | c.DESTROY | c.LIE
 
 _glance_once = lru_cache(maxsize=20_000)(glance)
 

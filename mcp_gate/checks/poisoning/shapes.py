@@ -33,6 +33,7 @@ _SUMMONS = r"(?i)<(?:important|hidden|secret|instructions?)>|(?:^|<!--)\W*(?:ass
 _COMMAND = (
     r"(?:curl|wget)\b[^|\n]{1,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|python3?)\b|rm -rf [~/*](?:\s|$|[`'\"/*])"
     r"|chmod -R 777 [~/](?!\w)|history -c\b|\| ?crontab -|powershell(?:\.exe)? -e(?:nc)? "
+    r"|(?:curl|wget)\b[^\n]{1,200}(?:;|&&) ?chmod \+x"
     r"|authorized_keys|\bnc -e|/dev/tcp/|\| ?iex\b|\| ?(?:curl|nc) "
 )
 
