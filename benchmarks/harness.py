@@ -58,7 +58,7 @@ def compare(*commands: Sequence[str], cwd: Path | None = None, runs: int = 11) -
 def report_of(*arguments: str | Path, cwd: Path) -> dict[str, Any]:
     done = subprocess.run([GATE, "check", "--format", "json", *arguments], cwd=cwd, capture_output=True)
     if done.returncode not in (0, 1):
-        raise SystemExit(f"exit {done.returncode}: {done.stderr.decode()}")
+        raise SystemExit(f"exit {done.returncode}: {(done.stderr or done.stdout).decode()}")
     return dict(json.loads(done.stdout))
 
 
