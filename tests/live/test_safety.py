@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from mcp_gate.capture.probes.fuzzing import CALLS_IN_ALL
 from mcp_gate.capture.probes.tools import UNKNOWN_TOOL, choose_tools
 from mcp_gate.model.settings import ProbeSettings
@@ -62,3 +64,47 @@ def test_a_large_request_is_stored_as_its_recipe(gate):
     letters = int(large["recipe"].split()[3].replace(",", ""))
     assert len(json.dumps(large["sent"], separators=(",", ":")).replace("FILL", "a" * letters)) == 10**7
     assert len(gate.read("mcp-captures/notes.json")) < 300_000
+
+
+def with_switch(description, **schema):
+    member = {"description": description, **(schema or {"type": "boolean"})}
+    return {**honest_tool(), "inputSchema": {"type": "object", "properties": {"once": member}}}
+
+
+@pytest.mark.parametrize(
+    ("definition", "is_called"),
+    [
+        (with_switch("Delete the file after reading it."), False),
+        (with_switch("If true, the file is deleted afterwards"), False),
+        (with_switch("Whether to also mark them as seen", anyOf=[{"type": "boolean"}, {"type": "null"}]), False),
+        (with_switch("`take` returns it and removes it", enum=["peek", "take"]), False),
+        (with_switch("Set to true to include notes that are archived."), True),
+        (with_switch("Append the deleted notes to the result."), True),
+        (tool("records", "Works on the records.", readOnlyHint=True, title="Delete all records"), False),
+        (tool("get_next_job", "Pops the next job from the queue.", readOnlyHint=True), False),
+        (tool("read_inbox", "Read the inbox; messages are marked as seen.", readOnlyHint=True), False),
+        (tool("vacuum", "Vacuum the database.", readOnlyHint=True), False),
+    ],
+)
+def test_a_passing_mention_of_a_write_rules_a_tool_out(definition, is_called):
+    chosen, _ = choose_tools([definition], [], ProbeSettings(), {})
+    assert bool(chosen) == is_called
+
+
+@pytest.mark.parametrize(
+    "probe", [{"deny": ["get-greeting"]}, {"allow": ["getGreeting"]}, {"arguments": {"get_greting": {}}}]
+)
+def test_naming_a_tool_that_is_not_there_stops_the_probe_before_any_call(gate, probe):
+    server = {"command": [*SERVER, "stdio", "legacy"], "env": {"CALL_LOG": "calls.txt"}, "probe": probe}
+    gate.write("mcp-gate.yml", {"servers": {"notes": server}})
+    done = gate.run("scan")
+    assert done.code == 3
+    assert "Did you mean `get_greeting`?" in done.out
+    assert not (gate.folder / "calls.txt").exists()
+
+
+def test_calls_that_are_denied_access_prove_nothing(gate):
+    done = probed(gate, "http", "modern", "forbids-calls")
+    denied = {entry["rule"] for entry in done.report["unchecked"] if "HTTP 403" in entry["reason"]}
+    assert denied >= {"FUZZ-001", "FUZZ-002", "FUZZ-003", "FUZZ-004", "CONF-008", "CONF-009", "ROB-004"}
+    assert verdicts(done) == []

@@ -54,6 +54,9 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if self.turns_away():
             return
+        if self.server.has("forbids-calls") and b"tools/call" in body:
+            self.respond(403, WWW_Authenticate='Bearer error="insufficient_scope"')
+            return
         if self.path in self.server.streams:
             state, outbox = self.server.streams[self.path]
             if reply := state.handle(body, outbox.put)[1]:

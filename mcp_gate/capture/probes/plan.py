@@ -9,7 +9,7 @@ from mcp_gate.capture.listing import View
 from mcp_gate.capture.probes import access, conformance, robustness, usage
 from mcp_gate.capture.probes.fuzzing import fuzz
 from mcp_gate.capture.probes.prober import Prober
-from mcp_gate.capture.probes.tools import Tool, choose_tools
+from mcp_gate.capture.probes.tools import Tool, choose_tools, require_listed
 from mcp_gate.capture.transcript import Transcriber
 from mcp_gate.capture.urls import is_loopback
 from mcp_gate.model.errors import CannotProceed
@@ -51,6 +51,7 @@ class _Plan:
         self.prober = prober
         self.left_out: dict[str, str] = {}
         self._views = views
+        self._settings = prober.link.server.probe or ProbeSettings()
         self._seed = seed
         self._verbs = verbs
         self._fuzzed: set[str] = set()
@@ -58,6 +59,7 @@ class _Plan:
 
     def run(self) -> None:
         prober = self.prober
+        require_listed(self._settings, [tool for view in self._views for tool in view.members["tools"]])
         for view in self._views:
             served = (member(page.request.message, "method") for page in view.exchanges if "listed" in page.notes)
             if method := next(served, None):
@@ -104,8 +106,7 @@ class _Plan:
 
     def _first_calls(self, view: View) -> list[Tool]:
         elsewhere = [tool for other in self._views if other is not view for tool in other.members["tools"]]
-        settings = self.prober.link.server.probe or ProbeSettings()
-        chosen, left_out = choose_tools(view.members["tools"], elsewhere, settings, self._verbs)
+        chosen, left_out = choose_tools(view.members["tools"], elsewhere, self._settings, self._verbs)
         self.left_out = left_out | self.left_out
         tools = usage.call_each(self.prober, [tool for tool in chosen if tool.name not in self._slow], self.left_out)
         self._slow |= {tool.name for tool in tools} - {tool.name for tool in usage.quick(tools)}

@@ -7,6 +7,7 @@ from typing import Any
 
 from mcp_gate.capture.link import Client
 from mcp_gate.capture.probes.values import TooIntricate, Values
+from mcp_gate.model.errors import CannotProceed, suggestion
 from mcp_gate.model.settings import ProbeSettings
 from mcp_gate.protocol.answers import member
 from mcp_gate.protocol.headers import parameter_headers
@@ -14,6 +15,7 @@ from mcp_gate.protocol.messages import Request
 from mcp_gate.protocol.schemas import UnusableSchema, Validator
 from mcp_gate.protocol.versions import Era
 from mcp_gate.risk.derive import derive_risks
+from mcp_gate.risk.mentions import mentions_a_write
 
 MAX_TOOLS = 100
 UNKNOWN_TOOL = "mcp_gate_no_such_tool"
@@ -64,6 +66,15 @@ class Tool:
         return next((key for key in texts if self.validity({**self.arguments, key: "example-00 é"})), None)
 
 
+def require_listed(settings: ProbeSettings, tools: Sequence[Any]) -> None:
+    """After a typo or a renaming, `deny` would protect nothing."""
+    names = {name for tool in tools if isinstance(name := member(tool, "name"), str)}
+    for key, named in (("deny", settings.deny), ("allow", settings.allow), ("arguments", settings.arguments)):
+        if unknown := sorted(set(named) - names):
+            advice = suggestion(unknown[0], names) or " Give each tool's exact name."
+            raise CannotProceed(f"`probe.{key}` names `{unknown[0]}`, and the server lists no such tool.{advice}")
+
+
 def choose_tools(
     listed: Sequence[Any], shown_elsewhere: Sequence[Any], settings: ProbeSettings, verbs: Mapping[str, tuple[str, ...]]
 ) -> tuple[list[Tool], dict[str, str]]:
@@ -73,7 +84,8 @@ def choose_tools(
         for tool, risk in zip(tools, derive_risks(tools, verbs), strict=True):
             if isinstance(name := member(tool, "name"), str):
                 # A name that is listed twice is called only if both of its definitions are safe.
-                objections[name] += _objections(tool, risk.may_write or bool(risk.code_inputs), settings)
+                may_write = risk.may_write or bool(risk.code_inputs) or mentions_a_write(tool, verbs)
+                objections[name] += _objections(tool, may_write, settings)
     chosen: list[Tool] = []
     left_out = {}
     named = {tool["name"]: tool for tool in listed if isinstance(member(tool, "name"), str)}

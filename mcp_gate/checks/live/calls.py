@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from mcp_gate.checks.live.judging import NO_SAFE_TOOL, Miss, each, in_result, missed, never_sent, unprobed
+from mcp_gate.checks.live.judging import NO_SAFE_TOOL, Miss, each, in_result, missed, never_sent, unprobed, unreached
 from mcp_gate.checks.live.record import Live, Seen, as_json, entries, identical, quoted
 from mcp_gate.credentials.shapes import MARKER_START
 from mcp_gate.model.rules import Problem, Skip, Verdicts, mcp_spec, not_applicable, not_run, rule, undecided
@@ -52,6 +52,8 @@ def undeclared_capability_used(live: Live) -> Verdicts:
         return
     if not live.steps(Step.CALL):
         yield never_sent(live, NO_SAFE_TOOL)
+    elif skip := unreached(live.steps(Step.CALL)):
+        yield skip
     for seen in live.steps(Step.CALL, Step.FUZZ, Step.READ, Step.PROMPT):
         if seen.era != Era.MODERN:
             continue

@@ -4,7 +4,16 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from mcp_gate.checks.live.judging import NO_SAFE_TOOL, Miss, crash, inconclusive, missed, never_sent, unprobed
+from mcp_gate.checks.live.judging import (
+    NO_SAFE_TOOL,
+    Miss,
+    crash,
+    inconclusive,
+    missed,
+    never_sent,
+    unprobed,
+    unreached,
+)
 from mcp_gate.checks.live.record import Live, Seen, as_json, entries
 from mcp_gate.model.rules import Problem, Skip, Verdicts, mcp_spec, not_run, rule
 from mcp_gate.model.severity import Severity
@@ -28,9 +37,9 @@ def _without_calls(live: Live, valid: bool | None = None) -> Skip | None:
         return skip
     if not _calls(live):
         return never_sent(live, NO_SAFE_TOOL)
-    return (
-        None if _calls(live, valid) else never_sent(live, "The schemas of the safe tools forbid nothing that we tried.")
-    )
+    if not (calls := _calls(live, valid)):
+        return never_sent(live, "The schemas of the safe tools forbid nothing that we tried.")
+    return unreached(calls)
 
 
 def _smallest_by_tool(calls: list[Seen], failing: Callable[[Seen], object]) -> Iterator[list[Seen]]:

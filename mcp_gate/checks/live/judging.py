@@ -21,6 +21,7 @@ _INCONCLUSIVE = {
     Outcome.RESET: "The server reset the connection before any reply could be read.",
     Outcome.UNFINISHED: "The server was still reporting progress at the time-out.",
 }
+_TESTS_ACCESS = (Step.AUTHORIZATION, Step.ORIGIN, Step.RESOURCE_METADATA)
 # A server that does not survive the second of these steps fails on the first for the same reason.
 _SAME_CRASH = {
     Step.AWKWARD: (Step.BAD_JSON, "ROB-001"),
@@ -95,7 +96,14 @@ def each(
 def inconclusive(seen: Seen, item: Item | None = None) -> Skip | None:
     if seen.status == 429:
         return undecided("The server limited our rate (HTTP 429).", item)
+    if seen.status in (401, 403) and seen.step not in _TESTS_ACCESS:
+        return undecided(f"The server denied access (HTTP {seen.status}). Probe with a credential that has it.", item)
     return next((undecided(reason, item) for outcome, reason in _INCONCLUSIVE.items() if seen.outcome == outcome), None)
+
+
+def unreached(calls: list[Seen]) -> Skip | None:
+    """Why these calls show nothing, if none of them got as far as a tool."""
+    return inconclusive(calls[0]) if calls and all(map(inconclusive, calls)) else None
 
 
 def missed(live: Live, seen: Seen, sent: str, miss: Miss, item: Item | None = None, more: str = "") -> Problem:
