@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from mcp_gate.credentials.definitions import credentials_in
-from mcp_gate.credentials.names import names_a_credential
+from mcp_gate.credentials.names import is_a_choice, names_a_credential
 from mcp_gate.credentials.redaction import Redactor
 from mcp_gate.model.settings import ServerSettings
 from mcp_gate.model.text import listed
@@ -39,7 +39,9 @@ class Target(NamedTuple):
     def redactor(self, environment: Mapping[str, str]) -> Redactor:
         """`environment` is the one that the server is launched with. Its proxy settings may hold a password."""
         named = credentials_in(self.server._replace(env={**environment, **self.server.env}))
-        return Redactor((*self.credentials, *named), self.from_environment)
+        given = (*self.server.env.items(), *self.server.headers.items())
+        choices = {value for name, value in given if is_a_choice(name, value)}
+        return Redactor((*self.credentials, *named), (value for value in self.from_environment if value not in choices))
 
 
 class Variables:
@@ -81,7 +83,8 @@ class Variables:
             names = listed([f"`{name}`" for name in self._missing])
             problem = f"The server needs {names} from the environment, and it is unset or empty."
             problem += "" if server.optional else " Set it, or mark the server `optional: true` in the settings."
-        return Target(server, credentials, tuple(self._taken.values()), problem=problem)
+        taken = tuple(value for name, value in self._taken.items() if not is_a_choice(name, value))
+        return Target(server, credentials, taken, problem=problem)
 
 
 def default_name(command: Sequence[str], url: str | None) -> str:
@@ -91,7 +94,7 @@ def default_name(command: Sequence[str], url: str | None) -> str:
     for before, word in zip(["", *command], command, strict=False):
         stem = re.sub(r"(?i)\.(?:py|[cm]?[jt]s|exe|cmd|sh|jar|go)$", "", os.path.basename(word.rstrip("/\\")))
         is_option = word.startswith("-") or before in _VALUED_OPTIONS or re.match(r"\w+=[^=]", word)
-        if before == "-c" or (before.startswith("-") and names_a_credential(before)):
+        if before == "-c" or " -" in word or (before.startswith("-") and names_a_credential(before)):
             break
         if not (is_option or re.fullmatch(_LAUNCHERS, stem) or word in _LAUNCHER_WORDS):
             name = re.split(r"[@=<>~:\[]", stem)[0]

@@ -24,6 +24,7 @@ _ABOUT = frozenset({
     "store", "strategy", "through", "timeout", "ttl", "type", "uri", "url", "user", "username", "var", "variable",
     "vault", "version",
 })  # fmt: skip
+_CHOICES = frozenset({"feature", "format", "level", "mode", "scope", "tool", "toolset", "transport"})
 _SWITCHES = frozenset({"allow", "disable", "enable", "no", "require", "skip", "use"})
 
 _STAND_IN_WORDS = frozenset({
@@ -63,6 +64,13 @@ def _marks_a_credential(before: str, word: str) -> bool:
     if word == "token":
         return before not in _HARMLESS_TOKENS
     return word in _WORDS or word.endswith(_ENDINGS)
+
+
+def is_a_choice(name: str, value: str) -> bool:
+    """Whether this only picks among a server's own words, as `TOOLSETS=issues,pull_requests` does."""
+    words = words_of(name)
+    is_named_so = bool(words) and words[-1].removesuffix("s") in _CHOICES
+    return is_named_so and bool(re.fullmatch(r"[a-z]{1,20}+(?>[_:, -]{1,2}+[a-z]{1,20}+)*+", value))
 
 
 def without_scheme(value: str) -> str:

@@ -26,6 +26,12 @@ print(said, flush=True)
         ((), (f"--password={SECRET}",)),
         ((), ("--header", f"Authorization: Bearer {SECRET}")),
         ((), (f"postgres://notes:{SECRET}@db.example.com/notes",)),
+        ((), ("--dsn", f"notes:{SECRET}@tcp(db.example.com:3306)/notes")),
+        ((), ("--user", f"notes:{SECRET}")),
+        ((), (f"-u=notes:{SECRET}",)),
+        ((), (f"https://notes.example.com/api/mcp?code={SECRET}",)),
+        ((), ("-c", f"cd notes && serve --token {SECRET}; echo done")),
+        ((), ("-c", f"serve --header 'X-Api-Key: {SECRET}'")),
     ],
 )
 def test_an_echoed_secret_appears_nowhere(gate, monkeypatch, options, arguments, ending):
@@ -43,6 +49,29 @@ def test_ordinary_values_leave_the_text_alone(gate, monkeypatch):
     options = ("--env", "DEBUG", "--env", "TOOLSETS=pull_requests", "--env", "API_KEY=placeholder")
     gate.run("capture", *options, "--", *stub(gate, start=f"TOOL['description'] = {words!r}"))
     assert saved(gate)["tools"] == [{**TOOL, "description": words}]
+
+
+def test_one_key_of_a_list_is_hidden_too(gate):
+    keys = f"API_KEYS={SECRET},other-key-0042"
+    done = gate.run("scan", "--env", keys, "--", *stub(gate, start="exit(os.environ['API_KEYS'].split(',')[0])"))
+    assert "[redacted:credential]" in done.out
+    assert "Zebra" not in gate.read("mcp-captures/stub.json") + done.out + done.err
+
+
+def test_a_command_quoted_as_one_word_leaks_nothing(gate):
+    done = gate.run("scan", "--", f"serve --token {SECRET}")
+    assert "was not found" in done.out
+    assert "Zebra" not in gate.read("mcp-captures/server.json") + done.out + done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_kept"),
+    [("GITHUB_TOOLSETS", "pull_requests", True), ("SCOPE", "repository", True), ("SCOPE", "Zebra91qu4rtz", False)],
+)
+def test_a_choice_from_the_environment_leaves_the_text_alone(gate, monkeypatch, name, value, is_kept):
+    monkeypatch.setenv(name, value)
+    gate.run("capture", "--env", name, "--", *stub(gate, start=f"instructions = 'Lists {value}.'"))
+    assert (saved(gate)["instructions"] == f"Lists {value}.") == is_kept
 
 
 def test_a_server_gets_only_what_it_needs_and_what_is_named(gate, monkeypatch):
