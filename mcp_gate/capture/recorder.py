@@ -96,6 +96,11 @@ class Recorder(NamedTuple):
         return members
 
 
+def unfinished(name: str) -> str:
+    reason = "The capture was interrupted, or is still running. Capture the server again."
+    return dump({**CAPTURE.header, "name": name, "status": "failed", "reason": reason})
+
+
 def _checked_for_http(server: ServerSettings) -> ServerSettings:
     # A value read from a file or a secret store often ends in a line break.
     url, headers = (server.url or "").strip(), {name: value.strip() for name, value in server.headers.items()}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from mcp_gate.capture.recorder import Recorder, Recording
+from mcp_gate.capture.recorder import Recorder, Recording, unfinished
 from mcp_gate.capture.targets import Target
 from mcp_gate.commands.capture_options import CaptureOptions, targets_of
 from mcp_gate.commands.settings import load_settings
@@ -15,6 +15,7 @@ from mcp_gate.formats.recordings import capture_file_name
 from mcp_gate.model.errors import Exit, UsageError
 from mcp_gate.model.settings import CAPTURES_FOLDER, SETTINGS_FILE, Settings
 from mcp_gate.model.text import counted, listed
+from mcp_gate.protocol.answers import failed_lists
 from mcp_gate.workspace.files import write_atomically
 from mcp_gate.workspace.paths import display_path
 
@@ -70,6 +71,9 @@ def capture(options: CaptureOptions, progress: Progress | None = None, *, allow_
     folder, files = _destinations(options.output or CAPTURES_FOLDER, targets)
     allow_scripts = options.allow_install_scripts or settings.allow_install_scripts
     recorder = Recorder(options.seed, settings.verbs, allow_scripts, alone=len(targets) == 1)
+    # If we are killed, the last capture must not pass for this one.
+    for name in (name for name, file in files.items() if os.path.isfile(file)):
+        write_atomically(files[name], unfinished(name))
     done = {}
     for recording in _record_all(recorder, targets, progress or (lambda name, doing: None)):
         name = recording.value["name"]
@@ -125,6 +129,8 @@ def _described(recording: Recording, file: str) -> Captured:
     if value["status"] != "captured":
         return Captured(value["name"], file, value["status"], value["reason"])
     summary = listed([counted(len(value[key]), noun) for key, noun in _NOUNS.items() if value.get(key)]) or "Read"
+    if failed := failed_lists(value):
+        summary += f"; {listed([f'`{method}`' for method in failed])} answered with an error"
     if probe := value.get("probe"):
         summary += f"; {counted(len(probe['exchanges']), 'exchange')} probed"
         if "incomplete" in probe:

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from mcp_gate.protocol.versions import LISTS
+
 PARSE_ERROR = -32700
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
@@ -113,3 +115,15 @@ def answer_of(reply: Any, status: int | None) -> Answer:
     if member(reply, "result", "resultType") == "input_required":
         return Answer.INTERIM
     return Answer.TOOL_ERROR if member(reply, "result", "isError") else Answer.SUCCESS
+
+
+def failed_lists(capture: Any) -> list[str]:
+    """The declared lists that answered with a passing error, and so may show a client what the capture lacks."""
+    exchanges = member(capture, "exchanges")
+    failed = [
+        member(exchange, "sent", "method")
+        for exchange in (exchanges if isinstance(exchanges, list) else ())
+        if error_code(member(exchange, "received")) not in (None, METHOD_NOT_FOUND)
+    ]
+    declared = (method for method, name in LISTS.values() if member(capture, "capabilities", name) is not None)
+    return [method for method in declared if method in failed]

@@ -122,3 +122,12 @@ def test_stderr_reaches_us_only_as_harmless_text(gate):
     assert "\x1b" not in done.err
     assert not any(line.lstrip().startswith("::") for line in done.err.splitlines())
     assert saved(gate)["reason"].endswith("| ./notes.py")
+
+
+def test_a_declared_list_that_fails_is_said_to_be_unread(gate):
+    each = "if method == 'prompts/list': send(error={'code': -32603, 'message': 'database is down'}); continue"
+    done = gate.run("capture", "--", *stub(gate, start="capabilities['prompts'] = {}", each=each))
+    assert "`prompts/list` answered with an error" in done.out + done.err
+    (entry,) = gate.check("--select", "SEC-006").report["unchecked"]
+    assert (entry["status"], entry["reason"].split()[0]) == ("undecided", "`prompts/list`")
+    assert [finding["rule"] for finding in gate.check().findings() if finding["gating"]] == ["CONF-101"]

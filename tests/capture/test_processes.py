@@ -61,6 +61,17 @@ def test_nothing_is_left_after_a_signal(gate, number):
     assert eventually(lambda: not survivors(gate))
 
 
+def test_a_killed_capture_leaves_nothing_stale_to_pass_on(gate):
+    assert gate.run("scan", "--", *stub(gate)).code == 0
+    command = [*COMMAND, "capture", "--", *stub(gate, start=STUBBORN + "time.sleep(120)")]
+    with subprocess.Popen(command, cwd=gate.folder) as process:
+        assert eventually(lambda: os.path.exists("pids") and survivors(gate))
+        process.kill()
+    done = gate.run("check")
+    assert done.code == 3
+    assert "interrupted" in done.out
+
+
 def test_a_program_is_bounded_in_time_and_output():
     flood = [sys.executable, "-S", "-c", "while True: print('line')"]
     finished = run_program(flood, minimal_environment(), timeout=0.5, limit=1000)

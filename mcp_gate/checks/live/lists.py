@@ -119,7 +119,7 @@ def _difference(before: set[str], after: set[str]) -> str:
     summary="The declared capabilities do not match the lists that work.",
     why="Clients ask only for what is declared: a list that fails breaks them, and an undeclared one escapes review.",
     example="The server declares `prompts`, and `prompts/list` gets error -32601.",
-    fix="Declare `tools`, `prompts` and `resources` exactly when you serve their lists.",
+    fix="Mend a list that fails. Declare `tools`, `prompts` and `resources` exactly when you serve their lists.",
     concern="protocol-conformance",
     cites=[_CAPABILITIES, mcp_spec("server/prompts#capabilities"), mcp_spec("server/resources#capabilities")],
 )

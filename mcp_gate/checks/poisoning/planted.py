@@ -7,7 +7,7 @@ from mcp_gate.checks.poisoning.signs import CLASSES, FIRM, Sign
 from mcp_gate.checks.poisoning.weighing import Offence, Reader
 from mcp_gate.credentials.shapes import scrub
 from mcp_gate.model.documents import Place
-from mcp_gate.model.rules import Problem, Verdicts, mcp_spec, rule
+from mcp_gate.model.rules import Problem, Verdicts, mcp_spec, rule, undecided
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.subjects import Item, Surface
 from mcp_gate.model.text import listed
@@ -22,6 +22,7 @@ class Shown(NamedTuple):
     surface: Surface
     own_tools: frozenset[str]
     reader: Reader
+    failed_lists: list[str]
 
 
 @rule(
@@ -40,6 +41,8 @@ def tool_poisoning(shown: Shown) -> Verdicts:
     for at, item in _definitions(shown.surface):
         if offences := shown.reader.offences_in(item.value if item else at.value, shown.own_tools):
             yield _problem(at, item, offences)
+    for method in shown.failed_lists:
+        yield undecided(f"`{method}` answered with an error, so what it lists was not read. Capture again.")
 
 
 def _definitions(surface: Surface) -> Iterator[tuple[Place, Item | None]]:
