@@ -53,7 +53,8 @@ def nested_actions(listing: Listing) -> list[Act]:
 
 def _likely_selectors(listing: Listing) -> list[str]:
     """With no verb of its own, a tool must choose what to do by some other parameter."""
-    if listing.name_kind not in (None, DISPATCH):
+    # In `jobs_by_type`, the parameter is a filter.
+    if listing.name_kind not in (None, DISPATCH) or "by" in listing.name.words:
         return []
     required = [name for name in listing.parameters_in("modes") if listing.parameters.requires(name)]
     suffixed = [name for key, name in listing.keys.items() if key.endswith(("action", "operation"))]

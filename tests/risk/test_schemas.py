@@ -25,6 +25,7 @@ CRUD = one_of("list", "create", "delete")
         (tool("audit_events", "List audit events.", action=CRUD), "clear"),
         (tool("check_permission", operation=one_of("read", "delete"), required=["operation"]), "clear"),
         (tool("events", type=one_of("create", "delete")), "clear"),
+        (tool("deployments_by_type", type=one_of("server", "compose"), required=["type"]), "clear"),
         (tool("create_rule", action=one_of("allow", "drop")), "writes"),
         (tool("update_request", method=one_of("GET", "DELETE")), "writes"),
         (tool("update_page", mode=one_of("append", "overwrite")), "destroys"),
