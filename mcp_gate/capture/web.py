@@ -18,6 +18,12 @@ from mcp_gate.protocol.answers import Outcome
 
 _MAX_REDIRECTS = 5
 _CA_SETTINGS = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
+# By OpenSSL's codes. Naming a CA mends none of these.
+_CERTIFICATE_FAULTS = {
+    10: "has expired. Its owner must renew it",
+    62: "is for another host. Check the URL",
+    64: "is for another host. Check the URL",
+}
 _FAILURES = (OSError, ValueError, urllib3.exceptions.HTTPError)
 
 
@@ -117,8 +123,9 @@ def _explained(error: BaseException) -> NoResponse:
 
     if caused_by(requests.exceptions.ProxyError):
         return NoResponse(Outcome.UNANSWERED, "the proxy refused us. Check HTTPS_PROXY and NO_PROXY")
-    if caused_by(ssl.SSLCertVerificationError):
-        return NoResponse(Outcome.UNANSWERED, "its certificate is not trusted. Name your CA's file in SSL_CERT_FILE")
+    if refusal := next((cause for cause in causes if isinstance(cause, ssl.SSLCertVerificationError)), None):
+        fault = _CERTIFICATE_FAULTS.get(refusal.verify_code, "is not trusted. Name your CA's file in SSL_CERT_FILE")
+        return NoResponse(Outcome.UNANSWERED, f"its certificate {fault}")
     if caused_by(socket.gaierror):
         return NoResponse(Outcome.UNANSWERED, "its host name was not found. Check the URL")
     if caused_by(urllib3.exceptions.NewConnectionError):

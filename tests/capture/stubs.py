@@ -71,10 +71,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def recording_site(behaviour=lambda request: request.respond(200, request.reply())):
+def recording_site(behaviour=lambda request: request.respond(200, request.reply()), tls=None):
     """An HTTP server on loopback that keeps the method, path and headers of each request."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.behaviour, server.requests, server.origin = behaviour, [], f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+            server.origin = server.origin.replace("http", "https")
         server.handle_error = lambda *_: None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
