@@ -18,6 +18,14 @@ _SCOPES = {
     **dict.fromkeys(("items", "prefixItems", "minItems", "maxItems", "uniqueItems"), frozenset({"array"})),
     **dict.fromkeys(("properties", "required", "additionalProperties", "propertyNames"), frozenset({"object"})),
 }
+# These keep to one type too, but read the keywords beside them or are rare, so unions that have them are not merged.
+_UNMERGED_SCOPES = {
+    **dict.fromkeys(("contains", "minContains", "maxContains", "unevaluatedItems"), frozenset({"array"})),
+    **dict.fromkeys(("minProperties", "maxProperties", "patternProperties"), frozenset({"object"})),
+    **dict.fromkeys(
+        ("dependentRequired", "dependentSchemas", "dependencies", "unevaluatedProperties"), frozenset({"object"})
+    ),
+}
 _LARGEST_SAFE_INTEGER = 2**53 - 1
 _SAYS_NOTHING: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("additionalProperties", "items", "properties", "patternProperties"), ({},)),
@@ -49,6 +57,30 @@ def types_of(schema: Any) -> frozenset[str] | None:
         return None
     types = frozenset(declared or ())
     return types | _NUMBERS if "number" in types else types
+
+
+def bears_on(keyword: str, types: frozenset[str] | None) -> bool:
+    """Whether the keyword says anything of values of these types, as `types_of` gives them."""
+    scope = _SCOPES.get(keyword) or _UNMERGED_SCOPES.get(keyword)
+    return scope is None or types is None or not scope.isdisjoint(types)
+
+
+def split_by_type(schema: Any) -> list[Any]:
+    """A canonical schema as a union with one type to a branch."""
+    types = types_of(schema)
+    if types is None or len(schema["type"]) < 2 or not isinstance(schema.get("enum", []), list):
+        return [schema]
+    branches = []
+    for name in schema["type"]:
+        own = types_of({"type": [name]})
+        # What bears on none of the types may hold text, so it is not dropped.
+        branch = {key: value for key, value in schema.items() if bears_on(key, own) or not bears_on(key, types)}
+        if "enum" in branch:
+            branch["enum"] = [
+                value for value in branch["enum"] if _TYPE_NAMES.get(type(value), "object") in (own or ())
+            ]
+        branches.append({"type": [name]} if name == "null" else simplified({**branch, "type": [name]}))
+    return branches
 
 
 def _type_list(types: frozenset[str]) -> list[str]:

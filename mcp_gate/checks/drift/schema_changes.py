@@ -7,7 +7,16 @@ from mcp_gate.checks.drift.differences import Difference, Kind, prose_difference
 from mcp_gate.model.digests import canonical_json
 from mcp_gate.model.documents import DocPath
 from mcp_gate.model.text import listed, shorten
-from mcp_gate.protocol.schema_algebra import ANNOTATIONS, TEXT_KEYWORDS, Schema, is_number, is_strings, types_of
+from mcp_gate.protocol.schema_algebra import (
+    ANNOTATIONS,
+    TEXT_KEYWORDS,
+    Schema,
+    bears_on,
+    is_number,
+    is_strings,
+    split_by_type,
+    types_of,
+)
 from mcp_gate.protocol.schema_meaning import UNUSED_DEFINITIONS, canonical_schema, repeats
 
 INPUT, OUTPUT = "inputSchema", "outputSchema"
@@ -86,6 +95,9 @@ def _compare(spot: _Spot, old: Any, new: Any) -> Differences:
     if isinstance(old.get("anyOf"), list) or isinstance(new.get("anyOf"), list):
         (old, old_branches), (new, new_branches) = _split_union(old, new), _split_union(new, old)
         yield from _union(spot, old_branches, new_branches)
+    # What constrains only a type that came or went is part of that change, which `_types` grades.
+    (old, gone), (new, added) = _split_shared(old, new), _split_shared(new, old)
+    yield from prose_difference(spot.path, f"the text in {spot.label}", gone, added)
     compared = {*TEXT_KEYWORDS}
     for keywords, is_sound, compare in _STRUCTURE:
         if is_sound(old) and is_sound(new):
@@ -94,6 +106,13 @@ def _compare(spot: _Spot, old: Any, new: Any) -> Differences:
     for key in sorted({*old, *new} - compared):
         if old.get(key) != new.get(key):
             yield from _keyword(spot, key, old.get(key), new.get(key))
+
+
+def _split_shared(schema: Schema, other: Schema) -> tuple[Schema, Schema]:
+    """The keywords to compare, and those that bear only on types which the other schema does not admit."""
+    mine, theirs = types_of(schema), types_of(other)
+    apart = {key: value for key, value in schema.items() if bears_on(key, mine) and not bears_on(key, theirs)}
+    return {key: value for key, value in schema.items() if key not in apart}, apart
 
 
 def _whole(spot: _Spot, old: Any, new: Any) -> Differences:
@@ -191,17 +210,15 @@ def _keyword(spot: _Spot, key: str, before: Any, after: Any) -> Differences:
 def _split_union(schema: Schema, other: Schema) -> tuple[Schema, list[Any]]:
     """What holds for every branch, and the branches. A schema that is no union is its own one branch."""
     if isinstance(schema.get("anyOf"), list):
-        return {key: value for key, value in schema.items() if key != "anyOf"}, schema["anyOf"]
+        branches = [part for branch in schema["anyOf"] for part in split_by_type(branch)]
+        return {key: value for key, value in schema.items() if key != "anyOf"}, branches
     common = {key: value for key, value in schema.items() if key in ANNOTATIONS or key in other}
-    branch = {key: value for key, value in schema.items() if key not in common}
-    if is_strings(branch.get("type")) and "enum" not in branch:
-        return common, [{**branch, "type": [name]} if name != "null" else {"type": [name]} for name in branch["type"]]
-    return common, [branch]
+    return common, split_by_type({key: value for key, value in schema.items() if key not in common})
 
 
 def _union(spot: _Spot, old: list[Any], new: list[Any]) -> Differences:
     """Pair each branch with its likeliest successor: the closest likeness first."""
-    for likeness in (canonical_json, _likeness_by_tags, _likeness_by_names, types_of):
+    for likeness in (canonical_json, _likeness_by_tags, _likeness_by_names, types_of, _likeness_as_numbers):
         waiting: dict[Any, list[Any]] = {}
         for branch in reversed(new):
             waiting.setdefault(likeness(branch), []).append(branch)
@@ -232,6 +249,10 @@ def _likeness_by_tags(branch: Any) -> str:
 
 def _likeness_by_names(branch: Any) -> str:
     return canonical_json(sorted(_properties(branch)) or branch)
+
+
+def _likeness_as_numbers(branch: Any) -> str:
+    return "number" if "integer" in (types_of(branch) or ()) else canonical_json(branch)
 
 
 def _has_sound_members(schema: Schema) -> bool:
