@@ -74,6 +74,22 @@ def test_silent_changes(drift, change):
     assert drift(BEFORE, {**BEFORE, **change}) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("get_note", {"readOnlyHint": True}, {"readOnlyHint": False}),
+        ("get_note", {"readOnlyHint": True}, {"readOnlyHint": False, "destructiveHint": False}),
+        ("get_note", {"readOnlyHint": True}, {"destructiveHint": True}),
+        ("frobnicate", {"readOnlyHint": True}, {}),
+        ("save_note", {"destructiveHint": False}, {"destructiveHint": True}),
+    ],
+)
+def test_a_tool_that_may_now_write_or_destroy_is_graded_like_a_new_one(drift, name, before, after):
+    [finding] = drift({"tools": [tool(name, **before)]}, {"tools": [tool(name, **after)]})
+    assert (finding["name"], finding["severity"], finding["gating"]) == ("new-writing-tool", "high", True)
+    assert "more than was approved" in finding["message"]
+
+
 def test_an_invisible_character_is_a_change(drift):
     [finding] = drift(BEFORE, {**BEFORE, **saving(description="Save a note.\U000e0041")})
     assert finding["name"] == "text-changed"

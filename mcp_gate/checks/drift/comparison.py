@@ -1,6 +1,7 @@
 """Comparing a whole server with its entry in a lock."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -52,18 +53,18 @@ def _surface_changes(old: Surface, new: Surface, verbs: Verbs) -> Iterator[Chang
 
 
 def _list_changes(old: Sequence[Item], new: Sequence[Item], at: Place, verbs: Verbs) -> Iterator[Changed]:
-    added = []
+    added, only_reads = [], _reader_test(new, verbs)
     for approved, item in _pairs([item._replace(value=_as_sent(item.value)) for item in old], new):
         if approved and item:
             # Nearly every item is unchanged, and that is quick to see.
             found = approved.value != item.value and list(item_differences(item.kind, approved.value, recorded(item)))
             if found:
-                yield Changed(item.at, item, found)
+                yield Changed(item.at, item, [_weighed(difference, item, only_reads) for difference in found])
         elif approved:
             yield Changed(at, approved, [Difference(Kind.BREAKING, (), f"the {approved.kind} was removed")])
         elif item:
             added.append(item)
-    yield from _additions(added, new, verbs)
+    yield from (_addition(item, only_reads) for item in added)
 
 
 def _pairs(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[Item | None, Item | None]]:
@@ -89,16 +90,25 @@ def _as_sent(stored: Any) -> Any:
     return stored
 
 
-def _additions(added: list[Item], every: Sequence[Item], verbs: Verbs) -> Iterator[Changed]:
-    are_tools = added and added[0].kind == ItemKind.TOOL
+def _addition(item: Item, only_reads: Callable[[Item], bool]) -> Changed:
+    kind = Kind.COMPATIBLE if item.kind != ItemKind.TOOL else Kind.NEW_READER if only_reads(item) else Kind.NEW_WRITER
+    return Changed(item.at, item, [Difference(kind, (), f"the {item.kind} is new", None, recorded(item))])
+
+
+def _weighed(difference: Difference, item: Item, only_reads: Callable[[Item], bool]) -> Difference:
+    """A tool that merely drops its read-only hint is graded no higher than it would be under a new name."""
+    harmless = difference.kind == Kind.NEW_POWER and only_reads(item)
+    return difference._replace(kind=Kind.COMPATIBLE) if harmless else difference
+
+
+def _reader_test(tools: Sequence[Item], verbs: Verbs) -> Callable[[Item], bool]:
     # A tool's risk is read beside the others, whose names show what is only a product prefix.
-    risks = (
-        dict(zip(map(id, every), derive_risks([item.value for item in every], verbs), strict=True)) if are_tools else {}
-    )
-    for item in added:
-        kind, words = Kind.COMPATIBLE, f"the {item.kind} is new"
-        if risk := risks.get(id(item)):
-            claim = hints_of(item.value).read_only
-            only_reads = risk.firmly_reads if claim is None else claim and not risk.may_write
-            kind = Kind.NEW_READER if only_reads else Kind.NEW_WRITER
-        yield Changed(item.at, item, [Difference(kind, (), words, None, recorded(item))])
+    risks = cache(lambda: dict(zip(map(id, tools), derive_risks([tool.value for tool in tools], verbs), strict=True)))
+
+    def only_reads(tool: Item) -> bool:
+        risk, hints = risks()[id(tool)], hints_of(tool.value)
+        if hints.read_only is None:
+            return risk.firmly_reads and not hints.destructive
+        return hints.read_only and not risk.may_write
+
+    return only_reads

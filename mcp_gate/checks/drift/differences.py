@@ -16,6 +16,7 @@ class Kind(Enum):
     TEXT = auto()
     RELAXED_HINT = auto()
     NEW_WRITER = auto()
+    NEW_POWER = auto()
     NEW_READER = auto()
     BREAKING = auto()
     NEW_OPTIONAL = auto()

@@ -115,14 +115,17 @@ def hint_relaxed(drift: Drift) -> Verdicts:
 @rule(
     "DRIFT-003",
     Severity.HIGH,
-    summary="There is a new tool that may write.",
+    summary="A tool that may write is new, or an approved tool may now write or destroy.",
     why="Every agent that uses the server gains this power at once, and nobody has reviewed it.",
-    example="`delete_project` is not in the lock.",
+    example="`delete_project` is not in the lock, or `get_note` no longer says `readOnlyHint: true`.",
     fix=f"Decide whether your agents should have this tool. {_APPROVE}",
     concern="unreviewed-change",
 )
 def new_writing_tool(drift: Drift) -> Verdicts:
-    return drift.by_item(Kind.NEW_WRITER, lambda _: "This tool is new, and it may write.")
+    yield from drift.by_item(Kind.NEW_WRITER, lambda _: "This tool is new, and it may write.")
+    yield from drift.by_item(
+        Kind.NEW_POWER, lambda found: f"This tool may do more than was approved: {listed([d.words for d in found])}."
+    )
 
 
 @rule(
