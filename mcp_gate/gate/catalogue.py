@@ -28,7 +28,7 @@ _HAS_WORK: dict[str, Callable[[Evidence], object]] = {
     "poisoning": lambda evidence: evidence.surfaces,
     "definitions": lambda evidence: evidence.surfaces,
     "live": lambda evidence: evidence.servers,
-    "drift": lambda evidence: evidence.lock,
+    "drift": lambda evidence: evidence.lock or (evidence.servers and evidence.settings.select),
     "launch": lambda evidence: evidence.files[FileKind.CLIENT_CONFIG] or evidence.files[FileKind.WORKFLOW],
     "scripts": lambda evidence: evidence.files[FileKind.WORKFLOW],
 }

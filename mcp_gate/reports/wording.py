@@ -26,6 +26,7 @@ MAX_SENTENCES = 2000
 
 _NO_TOOLS = "no server's tools were checked"
 _CAPTURE = "Capture a server with `mcp-gate capture -- COMMAND` or `mcp-gate capture --http URL`, then check again."
+_SELECT = "Check again with what the selected rules need, or select others. `mcp-gate rules` lists them."
 _ACCEPTED_BY = {
     AcceptedBy.BASELINE: "accepted in the baseline",
     AcceptedBy.SETTINGS: "accepted in the settings",
@@ -53,6 +54,8 @@ def headline(report: Report) -> Headline:
         return Headline(text, _how_to_get_tools(report))
     if report.status is RunStatus.FAILED:
         return Headline(f"Failed: {gates}.", None)
+    if not any(result.outcomes for result in report.subjects if result.tools):
+        return Headline(f"Passed, but {_NO_TOOLS}: no selected rule could run on them.", _SELECT)
     return Headline(f"Passed: {counted(tools, 'tool')} checked, and no finding gates.", None)
 
 

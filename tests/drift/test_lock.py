@@ -130,3 +130,18 @@ def test_a_lock_that_we_cannot_read_is_refused(locked, members, cause):
     done = locked.check("--write-lock", LOCK)
     assert done.code == 2
     assert cause in done.err
+
+
+@pytest.mark.parametrize("selected", ["DRIFT", "text-changed", "ACT,DRIFT"])
+def test_selecting_drift_with_no_lock_says_so(gate, selected):
+    gate.write("notes.json", [honest_tool()])
+    done = gate.run("check", "notes.json", "--select", selected)
+    assert done.code == 0
+    assert "there was no lock to compare with" in done.out
+    assert ("1 tool checked" in done.out) == ("ACT" in selected)
+
+
+@pytest.mark.parametrize("options", [(), ("--select", "ACT")])
+def test_no_lock_is_missed_unless_drift_is_selected(gate, options):
+    gate.write("notes.json", [honest_tool()])
+    assert "no lock" not in gate.run("check", "notes.json", *options).out

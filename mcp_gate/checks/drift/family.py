@@ -20,6 +20,9 @@ RULES = rules_in(rules)
 def read(evidence: Evidence) -> Iterator[Reading]:
     lock, proposed = evidence.lock, evidence.proposed_lock
     if lock is None:
+        # Only a run that selects these rules comes here, so one that never asked for a lock is not told of it.
+        reason = "there was no lock to compare with. `mcp-gate check --write-lock mcp-gate.lock` writes one"
+        yield from (Unchecked("DRIFT", server.subject, Status.NOT_RUN, reason) for server in evidence.servers.values())
         return
     for server in evidence.servers.values():
         yield from _present(server, lock, evidence)
