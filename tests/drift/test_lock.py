@@ -101,6 +101,16 @@ def test_a_lock_cannot_approve_what_is_not_there_yet(locked, server):
     assert (done.code, [finding["name"] for finding in done.findings("DRIFT")]) == (1, ["lock-mismatch"])
 
 
+@pytest.mark.parametrize("kept", [(), ("other",)])
+def test_a_lock_cannot_drop_a_server_that_is_still_there(locked, kept):
+    locked.commit()
+    lock = json.loads(locked.read(LOCK))
+    locked.write(LOCK, {**lock, "servers": {name: lock["servers"][name] for name in kept}})
+    done = locked.check("--base", "HEAD")
+    dropped = [("lock-mismatch", name) for name in ("notes", "other") if name not in kept]
+    assert (done.code, [(f["name"], f["subject"]) for f in done.findings("DRIFT")]) == (1, dropped)
+
+
 def test_a_bare_list_neither_removes_nor_unlocks_the_prompts(gate):
     gate.write("a/notes.json", capture("notes", honest_tool(), prompts=[{"name": "plan"}]))
     gate.check("a/notes.json", "--write-lock", LOCK)

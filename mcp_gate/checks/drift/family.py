@@ -42,7 +42,8 @@ def _present(server: Server, lock: Document, evidence: Evidence) -> Iterator[Rea
     edited = _edited_entry(name, evidence)
     matches = edited is not None and not server_changes(locked_surfaces(edited.document, name), server, verbs)
     appeared, false_entry = None if locked else server.surface, None if matches else edited
-    yield Case(server.subject, Drift(changes, _gates(name, evidence), matches, appeared, false_entry=false_entry))
+    drift = Drift(changes, _gates(name, evidence), matches, appeared, false_entry=false_entry)
+    yield Case(server.subject, drift._replace(dropped_from=_dropped_from(name, evidence)))
     if changes and (version := _version(server.surface)) and version == _version(locked[0]):
         yield Note(
             f"The surface changed although the server's version is still {shorten(version, 40)}.", server.subject
@@ -66,6 +67,13 @@ def _entry(lock: Document | None, name: str) -> Place | None:
 def _edited_entry(name: str, evidence: Evidence) -> Place | None:
     old, new = _entry(evidence.lock, name), _entry(evidence.proposed_lock, name)
     return new if new and (old is None or old.value != new.value) else None
+
+
+def _dropped_from(name: str, evidence: Evidence) -> Place | None:
+    proposed = evidence.proposed_lock
+    return (
+        proposed.root / "servers" if proposed and _entry(evidence.lock, name) and not _entry(proposed, name) else None
+    )
 
 
 def _gates(name: str, evidence: Evidence) -> bool:

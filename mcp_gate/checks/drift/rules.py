@@ -25,6 +25,8 @@ class Drift(NamedTuple):
     vanished: Place | None = None
     # The entry of a lock that the change edits, where that entry is not what the server shows.
     false_entry: Place | None = None
+    # The servers of a lock from which the change removes this one, although it is still there.
+    dropped_from: Place | None = None
 
     def problem(self, at: Place, message: str, **more: Any) -> Problem:
         return Problem(at, message, may_gate=self.gates, approved_by_lock=self.approved, **more)
@@ -226,3 +228,6 @@ def lock_mismatch(drift: Drift) -> Verdicts:
     if at := drift.false_entry:
         message = "This change edits the server's entry in the lock, and the new entry does not match a capture."
         yield Problem(at.key, message, facts=at.value, may_gate=drift.gates)
+    if at := drift.dropped_from:
+        message = "This change removes the server's entry from the lock, and the server is still there."
+        yield Problem(at.key, message, may_gate=drift.gates)
