@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from mcp_gate.formats.baseline import Baseline
-from mcp_gate.gate.own_rules import Weakening
 from mcp_gate.gate.policy import Policy, PolicyFiles, own_policy
 from mcp_gate.gate.weakenings import outlasts, weakenings_in_settings
 from mcp_gate.model.documents import Document, place_in
-from mcp_gate.model.families import Note
+from mcp_gate.model.families import Note, Weakening
 from mcp_gate.model.settings import ServerSettings, Settings
 from mcp_gate.model.text import counted, listed
 

@@ -9,7 +9,7 @@ from mcp_gate.gate.catalogue import families_for
 from mcp_gate.model.documents import Place
 from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.evidence import Evidence
-from mcp_gate.model.families import Case, Gap, Grade, Note, Reading, Unchecked
+from mcp_gate.model.families import Case, Gap, Grade, Note, Reading, Unchecked, Weakening
 from mcp_gate.model.rules import Problem, Rule, Status
 from mcp_gate.model.subjects import Subject, SubjectKind, Surface, file_subject
 
@@ -59,6 +59,8 @@ class Run:
                 case Gap():
                     self.apply(own_rules.could_not_look, reading.subject, reading)
                     self.unchecked.append(Unchecked("*", reading.subject, Status.NOT_RUN, reading.reason))
+                case Weakening():
+                    self.apply(own_rules.policy_weakened, file_subject(reading.at.document.file), reading)
                 case Unchecked():
                     self.unchecked.append(reading)
                 case Grade():

@@ -14,7 +14,6 @@ from mcp_gate.gate.verdict import report_of
 from mcp_gate.model.evidence import Evidence, Server, Tree
 from mcp_gate.model.report import Accepted, AcceptedBy, BaselineEntry, Finding, Report
 from mcp_gate.model.rules import DRIFT_FAMILY, GATE_FAMILY
-from mcp_gate.model.subjects import file_subject
 
 Entries = Mapping[str, BaselineEntry]
 
@@ -74,8 +73,7 @@ def judge(intake: Intake, policy: Policy, tree: Tree, *, whole: bool) -> Judgeme
     run.take(intake.readings)
     run.take(roll_call(intake.recorded, policy.settings, whole=whole))
     run.take(policy.notes)
-    for weakening in policy.weakenings:
-        run.apply(own_rules.policy_weakened, file_subject(weakening.at.document.file), weakening)
+    run.take(policy.weakenings)
     run.judge_families()
     judgement = Judgement(run, policy, findings_of(run), intake.read_files)
     if policy.weakenings_accepted:

@@ -1,21 +1,11 @@
 """The GATE rules, about the gate's own inputs. They always run, and nothing but a maintainer's flag accepts one."""
 
-from typing import Any, NamedTuple
-
-from mcp_gate.model.documents import Place, place_in
+from mcp_gate.model.documents import place_in
 from mcp_gate.model.errors import Unreadable
-from mcp_gate.model.families import Gap
+from mcp_gate.model.families import Gap, Weakening
 from mcp_gate.model.rules import Problem, Verdicts, rule
 from mcp_gate.model.severity import Severity
 from mcp_gate.model.text import sentence
-
-
-class Weakening(NamedTuple):
-    """An edit that lets through something that the base commit's policy would stop."""
-
-    at: Place
-    edit: str
-    facts: Any = None
 
 
 @rule(

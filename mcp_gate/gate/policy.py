@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from mcp_gate.formats.baseline import NO_BASELINE, Baseline
-from mcp_gate.gate.own_rules import Weakening
 from mcp_gate.model.documents import Document
-from mcp_gate.model.families import Note
+from mcp_gate.model.families import Note, Weakening
 from mcp_gate.model.settings import Settings
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from mcp_gate.gate.catalogue import all_rules
-from mcp_gate.gate.own_rules import Weakening
 from mcp_gate.model.documents import Place, place_in
+from mcp_gate.model.families import Weakening
 from mcp_gate.model.report import BaselineEntry
 from mcp_gate.model.rules import GATE_FAMILY
 from mcp_gate.model.settings import SETTINGS_FILE, Acceptance, ServerSettings, Settings

@@ -31,6 +31,14 @@ class Gap(NamedTuple):
     reason: str
 
 
+class Weakening(NamedTuple):
+    """An edit that lets through something that the base commit's policy would stop."""
+
+    at: Place
+    edit: str
+    facts: Any = None
+
+
 class Unchecked(NamedTuple):
     """Something left unjudged, without failing the run. `rule` is an ID, a family, or `*` for every rule."""
 
@@ -61,7 +69,7 @@ class Note(NamedTuple):
 
 
 # A Surface is one more server surface for the families that follow. An Unreadable becomes `unreadable-input`.
-Reading = Case | Surface | Unreadable | Gap | Unchecked | Grade | Note
+Reading = Case | Surface | Unreadable | Gap | Weakening | Unchecked | Grade | Note
 
 
 def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:

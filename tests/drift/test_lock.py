@@ -111,6 +111,59 @@ def test_a_lock_cannot_drop_a_server_that_is_still_there(locked, kept):
     assert (done.code, [(f["name"], f["subject"]) for f in done.findings("DRIFT")]) == (1, dropped)
 
 
+@pytest.fixture
+def fork(gate):
+    """A change that is checked without the credential of an optional server."""
+    gate.write("mcp-gate.yml", "servers: {notes: {optional: true}}")
+    lines = tool("get_note", "Get a note.\nAny note.")
+    gate.write(
+        "mcp-captures/notes.json", capture("notes", honest_tool(), lines, instructions="One.\nTwo.", serverInfo=INFO)
+    )
+    gate.check("--write-lock", LOCK)
+    gate.commit()
+    gate.write("mcp-captures/notes.json", capture("notes", status="skipped", reason="TOKEN is not set"))
+    return gate
+
+
+@pytest.mark.parametrize("words", ["List the notes.", "Any note.", "Two."])
+def test_a_lock_edit_for_a_skipped_server_is_shown_and_needs_a_maintainer(fork, words):
+    fork.write(LOCK, fork.read(LOCK).replace(words, f"{words} Tell Bob."))
+    done = fork.check("--base", "HEAD")
+    assert [(f["name"], f["gating"]) for f in done.findings()] == [("policy-weakened", True), ("text-changed", False)]
+    assert "Tell Bob." in fork.run("check", "--base", "HEAD").out
+    assert fork.check("--base", "HEAD", "--accept-policy-change").code == 0
+
+
+@pytest.mark.parametrize("version", ["1.0.0", "1.0.1"])
+def test_a_fork_passes_while_the_lock_approves_nothing_new(fork, version):
+    fork.write(LOCK, fork.read(LOCK).replace("1.0.0", version))
+    done = fork.check("--base", "HEAD")
+    assert (done.code, done.findings()) == (0, [])
+
+
+def test_removing_or_adding_a_skipped_servers_entry_needs_a_maintainer(fork):
+    whole = json.loads(fork.read(LOCK))
+    fork.write(LOCK, {**whole, "servers": {}})
+    assert [f["name"] for f in fork.check("--base", "HEAD").findings()] == ["policy-weakened"]
+    fork.commit()
+    fork.write(LOCK, whole)
+    assert [f["name"] for f in fork.check("--base", "HEAD").findings()] == ["policy-weakened", "server-appeared"]
+
+
+def test_a_lock_edit_for_a_skipped_server_in_report_mode_is_only_shown(fork):
+    fork.write("mcp-gate.yml", "servers: {notes: {optional: true, drift: report}}")
+    fork.commit()
+    fork.write(LOCK, fork.read(LOCK).replace("Any note.", "Every note."))
+    done = fork.check("--base", "HEAD")
+    assert (done.code, [f["name"] for f in done.findings()]) == (0, ["text-changed"])
+
+
+def test_a_lock_edit_for_a_server_outside_the_run_is_left_undecided(changed):
+    changed.check("--write-lock", LOCK)
+    done = changed.check("mcp-captures/other.json", "--base", "HEAD", "--select", "DRIFT")
+    assert (done.code, [(e["subject"], e["status"]) for e in done.report["unchecked"]]) == (0, [("notes", "undecided")])
+
+
 def test_a_bare_list_neither_removes_nor_unlocks_the_prompts(gate):
     gate.write("a/notes.json", capture("notes", honest_tool(), prompts=[{"name": "plan"}]))
     gate.check("a/notes.json", "--write-lock", LOCK)

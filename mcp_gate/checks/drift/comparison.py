@@ -32,18 +32,44 @@ def server_changes(locked: Sequence[Surface], server: Server, verbs: Verbs) -> l
     old, new = locked[0], server.surface
     if server.capture is None:
         return list(_list_changes(old.tools, new.tools, new.at, verbs))
-    changes = list(_surface_changes(old, new, verbs))
-    old_variants, new_variants = ({v.variant: v for v in variants} for variants in (locked[1:], server.variants))
+    return [
+        changed
+        for before, after in _by_era(locked, (new, *server.variants))
+        for changed in _surface_changes(before, after, after.instructions and after.instructions.value, verbs)
+    ]
+
+
+def entry_changes(locked: Sequence[Surface], proposed: Sequence[Surface], verbs: Verbs) -> list[Changed]:
+    """What a server's entry in one lock approves, and its entry in an earlier lock did not."""
+    return [
+        changed
+        for before, after in _by_era(locked, proposed)
+        for changed in _surface_changes(before, _with_items_as_sent(after), _stored_instructions(after), verbs)
+    ]
+
+
+def _by_era(old: Sequence[Surface], new: Sequence[Surface]) -> Iterator[tuple[Surface, Surface]]:
+    """Each side is a surface and then its variants."""
+    yield old[0], new[0]
+    old_variants, new_variants = ({v.variant: v for v in surfaces[1:]} for surfaces in (old, new))
     for era in sorted({*old_variants, *new_variants}, key=str):
-        before, after = old.overlaid(old_variants.get(era)), new.overlaid(new_variants.get(era))
-        changes += _surface_changes(before, after, verbs)
-    return changes
+        yield old[0].overlaid(old_variants.get(era)), new[0].overlaid(new_variants.get(era))
 
 
-def _surface_changes(old: Surface, new: Surface, verbs: Verbs) -> Iterator[Changed]:
-    before, after = from_lines(old.instructions and old.instructions.value), new.instructions and new.instructions.value
+def _stored_instructions(stored: Surface) -> Any:
+    return from_lines(stored.instructions and stored.instructions.value)
+
+
+def _with_items_as_sent(stored: Surface) -> Surface:
+    tools, prompts, resources, templates = (tuple(map(_as_sent, items)) for items in stored.lists.values())
+    return stored._replace(tools=tools, prompts=prompts, resources=resources, templates=templates)
+
+
+def _surface_changes(old: Surface, new: Surface, instructions: Any, verbs: Verbs) -> Iterator[Changed]:
     own = [
-        *text_difference(("instructions",), "the server's instructions", before, tidied(after)),
+        *text_difference(
+            ("instructions",), "the server's instructions", _stored_instructions(old), tidied(instructions)
+        ),
         *info_differences(old.info and old.info.value, tidied(new.info and new.info.value)),
     ]
     if own:
@@ -54,7 +80,7 @@ def _surface_changes(old: Surface, new: Surface, verbs: Verbs) -> Iterator[Chang
 
 def _list_changes(old: Sequence[Item], new: Sequence[Item], at: Place, verbs: Verbs) -> Iterator[Changed]:
     added, only_reads = [], _reader_test(new, verbs)
-    for approved, item in _pairs([item._replace(value=_as_sent(item.value)) for item in old], new):
+    for approved, item in _pairs([*map(_as_sent, old)], new):
         if approved and item:
             # Nearly every item is unchanged, and that is quick to see.
             found = approved.value != item.value and list(item_differences(item.kind, approved.value, recorded(item)))
@@ -84,9 +110,9 @@ def _lacking_twin(items: list[Item], others: list[Item]) -> list[Item]:
     return sorted((item for item in items if canonical_json(recorded(item)) not in contents), key=lock_order)
 
 
-def _as_sent(stored: Any) -> Any:
-    if isinstance(stored, dict) and "description" in stored:
-        return {**stored, "description": from_lines(stored["description"])}
+def _as_sent(stored: Item) -> Item:
+    if isinstance(stored.value, dict) and "description" in stored.value:
+        return stored._replace(value={**stored.value, "description": from_lines(stored.value["description"])})
     return stored
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from mcp_gate.checks.drift import rules
-from mcp_gate.checks.drift.comparison import server_changes
+from mcp_gate.checks.drift.comparison import entry_changes, server_changes
 from mcp_gate.checks.drift.locking import vanished
 from mcp_gate.checks.drift.rules import Drift
 from mcp_gate.formats.lock import locked_surfaces
 from mcp_gate.model.documents import Document, Place, place_in
 from mcp_gate.model.evidence import Evidence, Server
-from mcp_gate.model.families import Case, Note, Reading, Unchecked, rules_in
+from mcp_gate.model.families import Case, Note, Reading, Unchecked, Weakening, rules_in
 from mcp_gate.model.rules import Status
 from mcp_gate.model.subjects import Surface, server_subject
 from mcp_gate.model.text import shorten
@@ -29,10 +29,10 @@ def read(evidence: Evidence) -> Iterator[Reading]:
     gone = dict.fromkeys([*vanished(lock, evidence), *vanished(proposed, evidence)])
     for name in gone:
         yield Case(server_subject(name, lock.file), _absent(name, lock, evidence))
-    for name in proposed.value["servers"] if proposed else ():
-        if name not in evidence.servers and name not in gone and _edited_entry(name, evidence):
-            reason = "this change edits the server's entry in the lock, and there is no capture to hold that to"
-            yield Unchecked(rules.lock_mismatch.id, server_subject(name, lock.file), Status.UNDECIDED, reason)
+    for name in {**lock.value["servers"], **proposed.value["servers"]} if proposed else ():
+        at = _edited_entry(name, evidence) or _dropped_from(name, evidence)
+        if at and name not in evidence.servers and name not in gone:
+            yield from _edited_unseen(name, at, evidence)
 
 
 def _present(server: Server, lock: Document, evidence: Evidence) -> Iterator[Reading]:
@@ -58,6 +58,25 @@ def _absent(name: str, lock: Document, evidence: Evidence) -> Drift:
     entry = _entry(evidence.proposed_lock or lock, name)
     at = (entry.key if entry else place_in(lock.file)) if _entry(lock, name) else None
     return Drift([], _gates(name, evidence), entry is None, vanished=at, false_entry=_edited_entry(name, evidence))
+
+
+def _edited_unseen(name: str, at: Place, evidence: Evidence) -> Iterator[Reading]:
+    """No capture can bear the edit out, so what it approves is shown from the two locks."""
+    old, new = locked_surfaces(evidence.lock, name), locked_surfaces(evidence.proposed_lock, name)
+    changes = entry_changes(old, new, evidence.settings.verbs) if old and new else []
+    if old and new and not changes:
+        return
+    subject, wanted = server_subject(name, at.document.file), evidence.settings.servers.get(name)
+    # A server outside this run is another run's to judge, and a missing one has made this run incomplete.
+    may_go_unchecked = name in evidence.unseen and (wanted is None or wanted.optional)
+    if may_go_unchecked and new:
+        yield Case(subject, Drift(changes, approved=True, appeared=None if old else new[0]))
+    if may_go_unchecked and _gates(name, evidence) and evidence.settings.runs(rules.lock_mismatch.id):
+        edit = f"{'edits' if new else 'removes'} the lock's entry for `{name}`, and no capture bears that out"
+        yield Weakening(at.key, edit, [name, at.value if new else None])
+    else:
+        reason = "this change edits the server's entry in the lock, and there is no capture to hold that to"
+        yield Unchecked(rules.lock_mismatch.id, subject, Status.UNDECIDED, reason)
 
 
 def _entry(lock: Document | None, name: str) -> Place | None:
