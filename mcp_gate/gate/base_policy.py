@@ -28,7 +28,7 @@ def policy_from_base(base: PolicyFiles, head: PolicyFiles, *, accept_change: boo
         settings, baseline = _with_launches_of(after.settings, before.settings), before.baseline
     # A removed lock is one finding, the removal, rather than one for each change that it would have caught.
     lock, proposed = (before.lock, after.lock) if before.lock and after.lock else (after.lock, None)
-    return Policy(settings, baseline, lock, proposed, weakenings, accept_change, notes)
+    return Policy(settings, baseline, lock, proposed, weakenings, accept_change, notes, before.settings)
 
 
 def _with_launches_of(head: Settings, base: Settings) -> Settings:

@@ -8,6 +8,7 @@ from mcp_gate.gate.acceptance import Absences, Acceptances, entry_for
 from mcp_gate.gate.engine import Run
 from mcp_gate.gate.findings import findings_of
 from mcp_gate.gate.intake import Intake
+from mcp_gate.gate.lost_coverage import lost_coverage
 from mcp_gate.gate.policy import Policy
 from mcp_gate.gate.roll_call import roll_call
 from mcp_gate.gate.verdict import report_of
@@ -74,6 +75,8 @@ def judge(intake: Intake, policy: Policy, tree: Tree, *, whole: bool) -> Judgeme
     run.take(roll_call(intake.recorded, policy.settings, whole=whole))
     run.take(policy.notes)
     run.take(policy.weakenings)
+    if policy.base_settings:
+        run.take(lost_coverage(policy.base_settings.servers, policy.settings.servers, intake.recorded))
     run.judge_families()
     judgement = Judgement(run, policy, findings_of(run), intake.read_files)
     if policy.weakenings_accepted:

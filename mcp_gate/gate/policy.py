@@ -26,6 +26,8 @@ class Policy(NamedTuple):
     weakenings: tuple[Weakening, ...] = ()
     weakenings_accepted: bool = False
     notes: tuple[Note, ...] = ()
+    # As the base commit has them, when a change is being judged.
+    base_settings: Settings | None = None
 
 
 def own_policy(files: PolicyFiles) -> Policy:

@@ -1,5 +1,6 @@
 """The settings, once read. docs/reference.md describes each key."""
 
+import re
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -45,6 +46,13 @@ class ServerSettings(NamedTuple):
     @property
     def reachable(self) -> bool:
         return bool(self.command or self.url)
+
+    @property
+    def required_variables(self) -> set[str]:
+        """Each `${NAME}` that has no default. `$${` is a literal `${`."""
+        texts = (*self.command, self.cwd or "", *self.env.values(), self.url or "", *self.headers.values())
+        uses = (use for text in texts for use in re.findall(r"\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}", text))
+        return {name for name, default in uses if name and not default}
 
 
 class Acceptance(NamedTuple):

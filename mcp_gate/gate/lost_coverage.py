@@ -1,0 +1,34 @@
+"""Edits to a server's settings that look harmless, until its capture shows that less was checked because of them."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from mcp_gate.formats.recordings import Missed
+from mcp_gate.model.evidence import Server
+from mcp_gate.model.families import Weakening
+from mcp_gate.model.settings import ServerSettings
+from mcp_gate.model.text import listed
+
+Servers = Mapping[str, ServerSettings]
+
+
+def lost_coverage(base: Servers, head: Servers, recorded: Mapping[str, Server | Missed]) -> Iterator[Weakening]:
+    for name, new in head.items():
+        old, server = base.get(name), recorded.get(name)
+        if isinstance(server, Missed) and server.skipped:
+            yield from _skip(old, new, server.reason)
+
+
+def _skip(old: ServerSettings | None, new: ServerSettings, reason: str) -> Iterator[Weakening]:
+    # Making a server optional is a finding already, and so is skipping one that is not.
+    if not new.optional or (old and not old.optional):
+        return
+    unset = {name for name in new.required_variables if f"`{name}`" in reason}
+    # Where the reason does not name them all, any of them may be unset.
+    if not unset or re.search(r"\d more\b", reason):
+        unset = new.required_variables
+    if new.at and (added := sorted(unset - (old.required_variables if old else set()))):
+        names = listed([f"`{name}`" for name in added])
+        yield Weakening(
+            new.at.key, f"makes `{new.name}` need {names}, for want of which it was skipped", [new.name, added]
+        )
