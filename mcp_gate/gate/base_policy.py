@@ -62,7 +62,7 @@ def _in_lock(base: Document | None, head: Document | None) -> Iterator[Weakening
 
 
 def _other_edits(base: Policy, head: Policy, weakenings: tuple[Weakening, ...], *, in_force: bool) -> Iterator[Note]:
-    when = "" if in_force else " Apart from how servers are started, that takes effect once it is merged."
+    when = "" if in_force else " Apart from how servers are started and probed, that takes effect once it is merged."
     old, new = ((policy.settings.at and policy.settings.at.value) or {} for policy in (base, head))
     weakened = {weakening.at.path[:1] for weakening in weakenings}
     edited = [f"`{key}`" for key in {**old, **new} if old.get(key) != new.get(key) and (key,) not in weakened]

@@ -1,6 +1,10 @@
 """A change cannot get past a server by keeping it from being looked at."""
 
+import sys
+
 import pytest
+
+from tests.github.runner import NOTES_SERVER
 
 NEEDS_TOKEN = {"command": ["notes"], "env": {"TOKEN": "${UNSET_TOKEN}"}, "optional": True}
 
@@ -51,3 +55,32 @@ def test_a_skip_for_the_bases_own_credential_passes(weakenings, word):
 def test_making_a_server_optional_is_one_finding(weakenings):
     [message] = weakenings({"command": ["notes"]}, NEEDS_TOKEN)
     assert "optional" in message
+
+
+def probed(samples, script=NOTES_SERVER):
+    return {"command": [sys.executable, str(script), "--honest"], "probe": {"arguments": samples} if samples else True}
+
+
+def test_a_sample_that_the_schema_refuses_gates(weakenings):
+    [message] = weakenings(probed({}), probed({"read_note": {"title": 5}}))
+    assert "stops probing read_note" in message
+
+
+def test_removing_a_sample_that_was_needed_gates(gate, weakenings):
+    picky = NOTES_SERVER.read_text().replace(
+        '"type": "string",', '"type": "string", "pattern": "^(?=.*x)(?=.*7)(.)\\\\1",'
+    )
+    script = gate.write("picky.py", picky)
+    [message] = weakenings(probed({"read_note": {"title": "xx7"}}, script), probed({}, script))
+    assert "stops probing read_note" in message
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({}, {"read_note": {"title": "shopping"}, "delete_note": {"title": 5}}),
+        ({"read_note": {"title": 5}}, {"read_note": {"title": 5}}),
+    ],
+)
+def test_a_sample_that_stops_no_call_passes(weakenings, before, after):
+    assert weakenings(probed(before), probed(after)) == []
