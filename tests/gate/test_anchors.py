@@ -155,6 +155,59 @@ def test_an_uncertain_match_is_no_match(captured, files):
     assert where(captured)[0] == CAPTURE
 
 
+REGISTERED = 'server.registerTool("delete_note", {description: "Delete a note.", annotations: HINTS}, remove);\n'
+FUNCTION = 'def delete_note():\n    """Delete a note."""\n'
+OPTIONS = '{name: "delete_note", description: "Delete a note."}'
+LANGCHAIN = "from langchain_core.tools import tool\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("a.ts", REGISTERED.replace("HINTS", "{readOnlyHint: false}")),
+        ("a.ts", REGISTERED.replace("HINTS", "{readOnlyHint: true, destructiveHint: true}")),
+        ("a.ts", f"const HINTS = {{readOnlyHint: false}};\n{REGISTERED}use(HINTS);"),
+        ("a.py", f"@mcp.tool(annotations=ToolAnnotations(read_only_hint=False))\n{FUNCTION}"),
+        ("a.go", STYLES["options.go"].replace("true", "false")),
+        ("a.go", STYLES["official.go"].replace("ReadOnlyHint: true", "OpenWorldHint: ptr(true)")),
+        ("a.py", f"{LANGCHAIN}@tool\n{FUNCTION}"),
+        ("a.py", f"import mcp\nfrom crewai.tools import (\n  tool as make_tool,  # ours\n)\n@make_tool()\n{FUNCTION}"),
+        ("a.py", f"from agents import Agent, function_tool\n@function_tool\n{FUNCTION}"),
+        ("a.py", f"from pydantic_ai import Agent\nagent = Agent()\n@agent.tool\n{FUNCTION}"),
+        ("a.ts", f'import {{ tool }} from "@langchain/core/tools";\ntool(remove, {OPTIONS});'),
+        ("a.js", f'const {{ DynamicTool }} = require("langchain/tools");\nnew DynamicTool({OPTIONS});'),
+        ("a.ts", 'import { tool } from "ai";\nconst all = {delete_note: tool({description: "Delete a note."})};'),
+    ],
+)
+def test_a_lookalike_with_other_hints_or_of_another_framework_is_no_match(captured, file, text):
+    captured.write("mcp-gate.yml", "servers:\n  notes:\n    url: https://notes.example/mcp")
+    captured.write(file, text)
+    assert where(captured) == ("mcp-gate.yml", 2)
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("a.ts", REGISTERED.replace("HINTS", "{readOnlyHint: safe ?? false, idempotentHint: false}")),
+        ("a.ts", "const ALL = {readOnlyHint: false};\n" + REGISTERED.replace("HINTS", "{...ALL, readOnlyHint: true}")),
+        ("a.ts", f'import {{ tool }} from "ai";\ntool({OPTIONS});\n{DECLARED}'),
+        ("a.py", f"{LANGCHAIN}@mcp.tool\n{FUNCTION}"),
+        ("a.py", f"from agents import mcp\n@mcp.tool\n{FUNCTION}"),
+        ("a.py", f"{LANGCHAIN}from langchain_mcp_adapters.tools import to_fastmcp\n@tool\n{FUNCTION}"),
+        ("a.py", f"from fastmcp.tools import tool\n@tool\n{FUNCTION}"),
+    ],
+)
+def test_computed_hints_and_a_framework_nearby_lose_no_match(captured, file, text):
+    captured.write(file, text)
+    assert where(captured)[0] == file
+
+
+def test_a_hint_that_was_never_sent_is_no_doubt_in_the_servers_own_source(captured):
+    captured.write("a.ts", REGISTERED.replace("HINTS", "{readOnlyHint: true}, idempotentHint: true"))
+    captured.write("mcp-gate.yml", "servers: {notes: {source: .}}")
+    assert where(captured) == ("a.ts", 1)
+
+
 def test_the_settings_say_which_source_is_the_servers(captured):
     captured.write("other/a.js", DECLARED)
     captured.write("notes/a.js", 'server.tool("delete_note", describe(), {}, remove);')

@@ -10,6 +10,7 @@ from mcp_gate.model.errors import Unreadable
 from mcp_gate.model.evidence import Tree
 from mcp_gate.model.limits import MAX_SOURCE_BYTES
 from mcp_gate.model.subjects import Item, ItemKind
+from mcp_gate.sources.declarations.lookalikes import OtherFrameworks, contradicts_hints
 from mcp_gate.sources.declarations.outline import Code, Form
 from mcp_gate.sources.declarations.python_outline import outline_python
 from mcp_gate.sources.declarations.shapes import Declaration, SourceFile, declarations_in
@@ -54,8 +55,14 @@ class Sources:
         candidates = self._candidates({item.name for item in items})
         found, unconfirmed = {}, {}
         for item in items:
-            named = [entry for entry in candidates.get(item.name, ()) if entry.kind in (item.kind, None)]
-            description = item.value.get("description") if isinstance(item.value, dict) else None
+            sent = item.value if isinstance(item.value, dict) else {}
+            named = [
+                entry
+                for entry in candidates.get(item.name, ())
+                if entry.kind in (item.kind, None)
+                and not contradicts_hints(entry, sent.get("annotations"), is_own_source=is_own_source)
+            ]
+            description = sent.get("description")
             description = description if isinstance(description, str) else ""
             agreeing = [entry for entry in named if _agrees(entry, description)]
             registered = [entry for entry in agreeing or named if entry.kind]
@@ -75,8 +82,11 @@ class Sources:
                 constants.setdefault(constant, set()).update(map(_literal, values))
         files = self._mentioning(names | {constant for constant, values in constants.items() if values & names})
         candidates: dict[str, list[Declaration]] = {}
-        for declaration in (entry for file in files for entry in declarations_in(file)):
-            candidates.setdefault(_name_of(declaration, constants), []).append(declaration)
+        for file in files:
+            others = OtherFrameworks(file)
+            for declaration in declarations_in(file):
+                if (name := _name_of(declaration, constants)) in names and not others.declare(declaration):
+                    candidates.setdefault(name, []).append(declaration)
         return candidates
 
     def _mentioning(self, names: set[str]) -> list[SourceFile]:
