@@ -92,6 +92,53 @@ def test_wrong_types_in_manifests_stop_nothing(gate, value):
     assert "packages" in servers_after_init(gate, files)
 
 
+def with_scripts(**scripts):
+    lines = "".join(f'{name.replace("_", "-")} = "{target}"\n' for name, target in scripts.items())
+    return {"pyproject.toml": f'[project]\nname = "acme"\ndependencies = ["mcp"]\n[project.scripts]\n{lines}'}
+
+
+@pytest.mark.parametrize(
+    ("files", "program"),
+    [
+        (
+            with_scripts(acme="acme.cli:main", acme_up="acme.core:main")
+            | {"acme/cli.py": "from acme import core", "acme/core.py": PYTHON_SOURCE},
+            "acme-up",
+        ),
+        (
+            with_scripts(acme_mcp="acme.cli:main", acme_daemon="acme.up:main")
+            | {
+                "src/acme/cli.py": "from fastmcp import Client",
+                "src/acme/up/__init__.py": "from ..core import (\n    app,\n)",
+                "src/acme/core.py": PYTHON_SOURCE,
+            },
+            "acme-daemon",
+        ),
+        (with_scripts(acme_sse="acme:sse", acme_stdio="acme:stdio") | {"acme.py": PYTHON_SOURCE}, "acme-stdio"),
+        (with_scripts(acme="a:b", acme_serve="c:d") | {"acme.py": PYTHON_SOURCE}, "acme-serve"),
+        (
+            {
+                "package.json": {"bin": {"acme": "dist/cli.js", "acme-up": "dist/up.js"}, "dependencies": SDK},
+                "src/cli.ts": "",
+                "src/up.ts": NODE["src/index.ts"],
+            },
+            "dist/up.js",
+        ),
+        (
+            {
+                "go.mod": GO["go.mod"],
+                "cmd/ctl/main.go": "package main\nfunc main() {}",
+                "cmd/daemon/main.go": "package main\nfunc main() { mcp.NewServer(nil) }",
+            },
+            "./cmd/daemon",
+        ),
+    ],
+)
+def test_the_program_that_holds_the_server_is_chosen(gate, files, program):
+    (server,) = servers_after_init(gate, files).values()
+    assert server.command[-1] == program
+
+
 def test_servers_with_one_name_are_told_apart(gate):
     write_all(gate, NODE, "a")
     assert list(servers_after_init(gate, PYTHON, "b é")) == ["notes", "notes-2"]

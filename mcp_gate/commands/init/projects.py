@@ -5,16 +5,22 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from mcp_gate.commands.init.entry_points import (
+    GO_SERVER,
+    NODE_ENDINGS,
+    NODE_SERVER,
+    PYTHON_SERVER,
+    go_distance,
+    likeliest,
+    node_distance,
+    python_distance,
+)
 from mcp_gate.commands.init.repository import Repository, folder_of, joined, table
 from mcp_gate.commands.init.stand_ins import stand_ins
 
-_SCRIPT_ENDINGS = (".ts", ".mts", ".js", ".mjs", ".cjs")
 _NODE_SDKS = {"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "fastmcp", "mcp-framework"}
-_NODE_SERVER = r"\bnew (?:McpServer|MCPServer|Server|FastMCP)\b"
 _PYTHON_SDK = r"(?i)(?:fast)?mcp(?![\w.-])"
-_PYTHON_SERVER = r"(?m)^[ \t]*+(?:from|import) (?:mcp\.server|fastmcp)\b"
 _GO_SDK = r"/modelcontextprotocol/go-sdk |/mark3labs/mcp-go "
-_GO_SERVER = r"\bmcp\.NewServer\(|\bNewMCPServer\("
 # For each lock file: the program that wrote it, and the command that installs from it.
 _NODE_LOCKS = {
     "pnpm-lock.yaml": ("pnpm", "pnpm install --frozen-lockfile"),
@@ -60,13 +66,13 @@ def _node_project(repository: Repository, folder: str) -> Iterator[Project]:
     needs = {**table(package, "devDependencies"), **table(package, "dependencies")}
     programs = {"": package["bin"]} if isinstance(package.get("bin"), str) else table(package, "bin")
     start = re.fullmatch(r"node ([\w./-]+)", str(table(package, "scripts").get("start")))
-    entry = programs[_likeliest(list(programs))] if programs else start[1] if start else package.get("main")
+    entry = start[1] if start else package.get("main")
+    if programs:
+        entry = programs[likeliest(list(programs), lambda name: node_distance(repository, folder, programs[name]))]
     if not isinstance(entry, str) or ("workspaces" in package and not programs and not start):
         return
     # Clients use the same SDK, so the source has to make a server too.
-    if "mcpName" in package or (
-        _NODE_SDKS & needs.keys() and repository.mentions(folder, _SCRIPT_ENDINGS, _NODE_SERVER)
-    ):
+    if "mcpName" in package or (_NODE_SDKS & needs.keys() and repository.mentions(folder, NODE_ENDINGS, NODE_SERVER)):
         top, lock = repository.nearest(folder, *_NODE_LOCKS) or (folder, "")
         manager, install = _NODE_LOCKS.get(lock, ("npm", "npm install"))
         # A package that needs its neighbours is built with them, from the top.
@@ -84,8 +90,9 @@ def _python_project(repository: Repository, folder: str) -> Iterator[Project]:
     needs = [*(listed if isinstance(listed, list) else ()), *table(poetry, "dependencies")]
     if not any(re.match(_PYTHON_SDK, str(need)) for need in needs):
         return
-    if scripts := list(table(project, "scripts") or table(poetry, "scripts")):
-        start = [_likeliest(scripts)] if repository.mentions(folder, (".py",), _PYTHON_SERVER) else []
+    if scripts := table(project, "scripts") or table(poetry, "scripts"):
+        script = likeliest(list(scripts), lambda name: python_distance(repository, folder, scripts[name]))
+        start = [script] if repository.mentions(folder, (".py",), PYTHON_SERVER) else []
     else:
         start = [posixpath.relpath(file, folder) for file in _runnable_servers(repository, folder)[:1]]
     name = _name(project.get("name") or poetry.get("name"), folder)
@@ -112,32 +119,24 @@ def _python_scripts(repository: Repository) -> Iterator[Project]:
 
 def _runnable_servers(repository: Repository, folder: str) -> list[str]:
     texts = ((file, repository.text(file)) for file in repository.files(folder, (".py",)))
-    return [file for file, text in texts if "__main__" in text and re.search(_PYTHON_SERVER, text)]
+    return [file for file, text in texts if "__main__" in text and re.search(PYTHON_SERVER, text)]
 
 
 def _go_projects(repository: Repository, folder: str) -> Iterator[Project]:
     module = repository.text(joined(folder, "go.mod"))
-    if not re.search(_GO_SDK, module) or not repository.mentions(folder, (".go",), _GO_SERVER):
+    if not re.search(_GO_SDK, module) or not repository.mentions(folder, (".go",), GO_SERVER):
         return
     sources = (file for file in repository.files(folder, (".go",)) if not file.endswith("_test.go"))
     texts = ((folder_of(file), repository.text(file)) for file in sources)
     programs = [home for home, text in texts if re.search(r"(?m)^package main\b", text) and "func main(" in text]
     if programs:
-        program = _likeliest(programs)
+        program = likeliest(programs, lambda home: go_distance(repository, home))
         package = "." if program == folder else f"./{posixpath.relpath(program, folder)}"
         subcommand = ["stdio"] if repository.mentions(program, (".go",), r'\bUse:\s*+"stdio"') else []
         path = re.search(r"(?m)^module (\S+)", module)
         name = _name(path and re.sub(r"/v\d+$", "", path[1]), folder)
         build = BuildStep(folder, "go build ./...")
         yield Project(name, folder, "go", ("go", "run", package, *subcommand), (build,))
-
-
-def _likeliest(programs: list[str]) -> str:
-    def rank(program: str) -> tuple[bool, bool, int]:
-        words = re.split(r"[^a-z]+", posixpath.basename(program).lower())
-        return "server" not in words, "mcp" not in words, len(program)
-
-    return min(programs, key=rank)
 
 
 def _name(declared: object, folder: str) -> str:
