@@ -139,6 +139,44 @@ def test_the_program_that_holds_the_server_is_chosen(gate, files, program):
     assert server.command[-1] == program
 
 
+def running(call):
+    return {**PYTHON, "src/notes/__init__.py": f"from fastmcp import FastMCP\nmcp = FastMCP()\n{call}\n"}
+
+
+HTTP_RUN = 'mcp.run(transport="streamable-http")'
+NODE_HTTP = NODE["src/index.ts"] + "new StreamableHTTPServerTransport({});\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "http_only"),
+    [
+        (running(HTTP_RUN), True),
+        (running("mcp.run('sse')  # not stdio"), True),
+        (running("uvicorn.run(mcp.http_app())"), True),
+        ({**NODE, "src/index.ts": NODE_HTTP}, True),
+        (
+            {**GO, "cmd/notes-server/main.go": "package main\nfunc main() { mcp.NewSSEHandler(mcp.NewServer(nil)) }"},
+            True,
+        ),
+        (running("mcp.run()"), False),
+        (running(f"{HTTP_RUN} if port else mcp.run()"), False),
+        (running("app = mcp.http_app()\nmcp.run(transport=args.transport)"), False),
+        ({**NODE, "src/index.ts": NODE_HTTP, "src/local.ts": "new StdioServerTransport();"}, False),
+    ],
+)
+def test_a_server_that_serves_only_http_is_pointed_out(gate, files, http_only):
+    write_all(gate, files)
+    assert ("seems to serve only HTTP" in gate.run("init").out) == http_only
+    assert ("url: http://127.0.0.1" in gate.read("mcp-gate.yml")) == http_only
+
+
+def test_scripts_in_one_folder_each_have_their_own_transport(gate):
+    script = f"# /// script\n# ///\n{PYTHON_SOURCE}"
+    write_all(gate, {"local.py": script, "web.py": script.replace("run()", "run('sse')")})
+    out = gate.run("init").out
+    assert ("server web seems" in out, "server local seems" in out) == (True, False)
+
+
 def test_servers_with_one_name_are_told_apart(gate):
     write_all(gate, NODE, "a")
     assert list(servers_after_init(gate, PYTHON, "b é")) == ["notes", "notes-2"]

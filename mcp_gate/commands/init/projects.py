@@ -17,7 +17,9 @@ from mcp_gate.commands.init.entry_points import (
 )
 from mcp_gate.commands.init.repository import Repository, folder_of, joined, table
 from mcp_gate.commands.init.stand_ins import stand_ins
+from mcp_gate.commands.init.transports import is_http_only
 
+_SOURCE_ENDINGS = {"node": NODE_ENDINGS, "uv": (".py",), "go": (".go",)}
 _NODE_SDKS = {"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "fastmcp", "mcp-framework"}
 _PYTHON_SDK = r"(?i)(?:fast)?mcp(?![\w.-])"
 _GO_SDK = r"/modelcontextprotocol/go-sdk |/mark3labs/mcp-go "
@@ -43,6 +45,7 @@ class Project(NamedTuple):
     command: tuple[str, ...]
     build: tuple[BuildStep, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
+    http_only: bool = False
 
 
 def find_projects(repository: Repository) -> list[Project]:
@@ -58,7 +61,15 @@ def find_projects(repository: Repository) -> list[Project]:
         for project in finder(repository, folder_of(file))
     ]
     found = [project for project in found or _python_scripts(repository) if all(map(_is_plain, _words_of(project)))]
-    return _named_apart([one._replace(env=stand_ins(repository, one.folder)) for one in found])
+    return _named_apart([_with_needs(repository, project) for project in found])
+
+
+def _with_needs(repository: Repository, project: Project) -> Project:
+    sources = repository.files(project.folder, _SOURCE_ENDINGS[project.toolchain])
+    # A script may share its folder with other servers, so its own word comes first.
+    script = [file for file in sources if file.endswith(".py") and file == joined(project.folder, project.command[-1])]
+    http_only = is_http_only(repository, script) or is_http_only(repository, sources)
+    return project._replace(env=stand_ins(repository, project.folder), http_only=http_only)
 
 
 def _node_project(repository: Repository, folder: str) -> Iterator[Project]:

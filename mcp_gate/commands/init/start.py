@@ -137,6 +137,14 @@ def _found(projects: list[Project], report: Report | None) -> Iterator[str]:
 
 
 def _next_steps(plan: Plan, report: Report | None) -> Iterator[list[str]]:
+    for project in plan.projects:
+        if project.http_only:
+            yield [
+                f"The server {project.name} seems to serve only HTTP, and a `command` is captured over stdio. Either:",
+                f"- give it a way to run over stdio, and use that as its `command` in {SETTINGS_FILE}; or",
+                "- put `url: http://127.0.0.1:PORT/mcp` in place of its `command`, `cwd` and `env`, and start it",
+                "  before each capture, in the workflow too.",
+            ]
     if plan.captures:
         builds = [line if at == "." else f"(cd {shlex.quote(at)} && {line})" for at, line in plan.build]
         yield ["See the first result. This runs the servers' code:", *_indented([*builds, "mcp-gate scan"])]
