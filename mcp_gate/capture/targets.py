@@ -9,10 +9,9 @@ from urllib.parse import urlsplit
 from mcp_gate.credentials.definitions import credentials_in
 from mcp_gate.credentials.names import is_a_choice, names_a_credential
 from mcp_gate.credentials.redaction import Redactor
-from mcp_gate.model.settings import ServerSettings
+from mcp_gate.model.settings import VARIABLE, ServerSettings
 from mcp_gate.model.text import listed
 
-_VARIABLE = r"\$(\$)\{|\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}"
 _LAUNCHERS = r"(?:python[\d.]*|py|node|deno|bunx?|npx|npm|pnp[mx]|yarn|uvx?|pipx|poetry|docker|podman|go|tsx|java|env)"
 _LAUNCHER_WORDS = frozenset({"run", "exec", "dlx", "tool", "x"})
 _VALUED_OPTIONS = frozenset({
@@ -53,7 +52,7 @@ class Variables:
         self._missing: list[str] = []
 
     def expand(self, text: str) -> str:
-        return re.sub(_VARIABLE, self._value_of, text)
+        return re.sub(VARIABLE, self._value_of, text)
 
     def _value_of(self, match: re.Match[str]) -> str:
         escaped, name, default = match.groups()

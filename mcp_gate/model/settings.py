@@ -12,6 +12,8 @@ SETTINGS_FILE = "mcp-gate.yml"
 BASELINE_FILE = "mcp-gate.baseline.json"
 LOCK_FILE = "mcp-gate.lock"
 CAPTURES_FOLDER = "mcp-captures"
+# `$${`, or `${NAME}` with an optional `:-default`. The groups are the escape, the name and the default.
+VARIABLE = r"\$(\$)\{|\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}"
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
@@ -51,8 +53,8 @@ class ServerSettings(NamedTuple):
     def required_variables(self) -> set[str]:
         """Each `${NAME}` that has no default. `$${` is a literal `${`."""
         texts = (*self.command, self.cwd or "", *self.env.values(), self.url or "", *self.headers.values())
-        uses = (use for text in texts for use in re.findall(r"\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}", text))
-        return {name for name, default in uses if name and not default}
+        uses = (use.groups() for text in texts for use in re.finditer(VARIABLE, text))
+        return {name for _, name, default in uses if name and default is None}
 
 
 class Acceptance(NamedTuple):

@@ -1,6 +1,7 @@
 import pytest
 
 from mcp_gate.commands.settings import load_settings
+from mcp_gate.model.settings import ServerSettings
 from tests.support.samples import lying_tool
 
 
@@ -81,3 +82,8 @@ def test_words_for_a_program_stay_as_written_and_paths_start_at_the_file(gate):
     )
     server = load_settings("ci/gate.yml").servers["a"]
     assert (server.command, server.env, server.cwd) == (("uvx", "-p", "3.10"), {"DEBUG": "True", "PIN": "007"}, "app")
+
+
+def test_a_variable_is_required_unless_it_is_escaped_or_has_a_default():
+    server = ServerSettings(name="notes", command=("${A}", "$${B}", "${C:-}", "${D:-d}"), cwd="${E}")
+    assert server.required_variables == {"A", "E"}
