@@ -103,6 +103,11 @@ def _unescaped(escape: str) -> str:
     return _ESCAPES.get(body, body)
 
 
+def children_of(node: "Node") -> list["Node"]:
+    """The named children, less comments."""
+    return [child for child in node.named_children if child.type != "comment"]
+
+
 def descendants(top: "Node") -> Iterator["Node"]:
     """The node and every named node below it, in the order of the text. Depth is no limit."""
     pending = [top]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from mcp_gate.protocol.answers import member
+
 CLIENT_GLOBS = {
     "claude": (".mcp.json",),
     "plugin": (".claude-plugin/plugin.json",),
@@ -41,8 +43,8 @@ def recognises(file: str, value: Any) -> bool:
     # The rest are common words, as in our own settings or a Compose file.
     if extension in ("yaml", "yml") or "tools" in value or "jsonrpc" in value:
         return False
-    maps = (value, value.get("servers"), value.get("mcp"), _member(value, "mcp", "servers"))
-    nested = _member(value, "customizations", "vscode", "mcp") or _member(value, "powers", "mcpServers")
+    maps = (value, value.get("servers"), value.get("mcp"), member(value, "mcp", "servers"))
+    nested = member(value, "customizations", "vscode", "mcp") or member(value, "powers", "mcpServers")
     return bool(nested) or stem == "claude_desktop_config" or any(map(_holds_an_entry, maps))
 
 
@@ -54,10 +56,4 @@ def _holds_an_entry(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
     # A `url` beside a `type` of "git" is a package's repository.
-    return any(is_entry(member) and member.get("type") != "git" for member in value.values())
-
-
-def _member(value: Any, *path: str) -> Any:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+    return any(is_entry(entry) and entry.get("type") != "git" for entry in value.values())

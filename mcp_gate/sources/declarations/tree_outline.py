@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from mcp_gate.sources.declarations.outline import Code, Form
-from mcp_gate.sources.parsing import Grammar, Syntax
+from mcp_gate.sources.parsing import Grammar, Syntax, children_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -40,12 +40,8 @@ def outline_tree(grammar: Grammar, text: str) -> Code | None:
         return None
 
 
-def _children(node: "Node") -> list["Node"]:
-    return [child for child in node.named_children if child.type != "comment"]
-
-
 def _outline(syntax: Syntax, node: "Node") -> Code:
-    kind, children = node.type, _children(node)
+    kind, children = node.type, children_of(node)
     if children and (kind in _WRAPPERS or (kind == "expression_list" and len(children) == 1)):
         return _outline(syntax, children[0])
     start, end = syntax.offsets(node)

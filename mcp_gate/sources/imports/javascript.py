@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from mcp_gate.sources.imports.found import Import, Imports
-from mcp_gate.sources.parsing import Grammar, Syntax
+from mcp_gate.sources.parsing import Grammar, Syntax, children_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -57,17 +57,13 @@ def _loaded_by(syntax: Syntax, node: "Node") -> "Node | None":
     if node.type in ("import_statement", "export_statement"):
         return node.child_by_field_name("source")
     if _called(syntax, node) in _LOADERS and (arguments := node.child_by_field_name("arguments")):
-        return next(iter(_statements(arguments)), None)
+        return next(iter(children_of(arguments)), None)
     return None
 
 
 def _called(syntax: Syntax, node: "Node") -> str:
     function = node.child_by_field_name("function") if node.type == "call_expression" else None
     return syntax.opening(function) if function else ""
-
-
-def _statements(node: "Node") -> "list[Node]":
-    return [child for child in node.named_children if child.type != "comment"]
 
 
 def _children(syntax: Syntax, node: "Node", optional: bool) -> "Iterator[tuple[Node, bool]]":
@@ -88,5 +84,5 @@ def _gives_up(syntax: Syntax, handler: "Node") -> bool:
     body = handler.child_by_field_name("body")
     return any(
         last.type == "throw_statement" or syntax.opening(last).startswith("process.exit(1")
-        for last in (_statements(body)[-1:] if body else ())
+        for last in (children_of(body)[-1:] if body else ())
     )
